@@ -1,0 +1,8 @@
+find_package(nlohmann_json 3.11 REQUIRED)
+
+add_library(kiln_core STATIC
+  manifest.cpp
+)
+# Included as "core/NAME.hpp".
+target_include_directories(kiln_core PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/..")
+target_link_libraries(kiln_core PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,39 @@
+// A leaf is one primitive kernel parameter, and says where in a C++ object its value is found.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace kiln::core {
+
+enum class primitive : std::uint8_t { i8, i16, i32, i64, f32, f64, ptr, bytes };
+
+/// An array is, as in numba: null, null, item_count, item_size, data, its extents, its strides.
+enum class leaf_role : std::uint8_t {
+  value,      ///< copied from the object
+  null,       ///< always zero: numba's meminfo and parent
+  item_count, ///< the product of the extents that follow
+  item_size,  ///< always `leaf::constant`
+  data,       ///< an array's first element, copied from the object
+  extent,     ///< copied from the object
+  stride,     ///< in bytes, copied from the object
+};
+
+struct leaf {
+  std::string name; ///< such as "x.shape.0"
+  primitive type = primitive::bytes;
+  leaf_role role = leaf_role::value;
+  std::uint64_t size = 0;
+  std::uint64_t alignment = 1;
+  std::uint64_t object_offset = 0; ///< in the C++ object, if `is_stored()`
+  std::uint64_t block_offset = 0;  ///< in the kernel's parameter block
+  std::uint64_t constant = 0;
+
+  /// Whether the C++ object holds this leaf; the others are computed at the launch.
+  bool is_stored() const {
+    return role != leaf_role::null && role != leaf_role::item_count && role != leaf_role::item_size;
+  }
+  bool operator==(const leaf&) const = default;
+};
+
+} // namespace kiln::core

@@ -1,0 +1,93 @@
+// The manifest: what an object file says about its kernels. Built objects outlive the release that
+// wrote them, so a field may be added, with a default, but never removed or given a new meaning.
+#pragma once
+
+#include "core/leaf.hpp"
+#include "core/result.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kiln::core {
+
+/// Raised only for a change that an older runtime must not ignore.
+inline constexpr std::uint32_t manifest_version = 1;
+
+/// What a CUDA kernel can take, from Volta on.
+inline constexpr std::uint64_t max_parameter_block_bytes = 32764;
+inline constexpr std::uint64_t max_static_shared_bytes = 49152;
+
+/// A position in `module_record::addresses`, the table through which the manifest names host code.
+using address_index = std::uint32_t;
+
+/// One parameter of a kernel, as its author wrote it.
+struct parameter {
+  std::string name;
+  std::string type;       ///< in numba's spelling
+  std::uint64_t size = 0; ///< of the C++ object that a launch passes, `detail::argument_t`
+  std::uint64_t alignment = 1;
+  std::vector<leaf> leaves;
+
+  bool operator==(const parameter&) const = default;
+};
+
+/// What `ptxas` reported for one architecture.
+struct resource_usage {
+  std::string architecture;
+  std::uint32_t registers = 0;
+  std::uint64_t shared_bytes = 0;
+  std::uint64_t stack_bytes = 0;
+
+  bool operator==(const resource_usage&) const = default;
+};
+
+/// How the CPU back end runs a kernel.
+struct cpu_code {
+  address_index entry = 0; ///< a `detail::cpu_entry`
+  /// Threads wait for each other, so `entry` runs one thread, on a fiber, and not a whole block.
+  bool needs_fibers = false;
+  /// The room behind `thread_context::shared`; with padding, so it may exceed the kernel's own sum.
+  std::uint64_t shared_extent = 0;
+  std::uint64_t shared_alignment = 1;
+
+  bool operator==(const cpu_code&) const = default;
+};
+
+struct kernel {
+  std::string name;          ///< qualified, with no template arguments and no anonymous namespace
+  std::string symbol;        ///< in the fat binary; the mangled name, where PTX can spell that
+  std::string location;      ///< "file:line" of the definition
+  bool named = true;         ///< in the overload set of `name`; false for an implicit instantiation
+  bool internal = false;     ///< another file's kernel of the same `symbol` is a different kernel
+  address_index address = 0; ///< of the C++ function, by which `launch` names the kernel
+  std::vector<parameter> parameters;
+  std::uint64_t block_bytes = 0; ///< size of the parameter block
+  std::uint64_t static_shared_bytes = 0;
+  std::uint32_t max_threads = 0; ///< from `launch_bounds`; 0 if there is none
+  std::uint32_t min_blocks = 0;
+  cpu_code cpu;
+  std::vector<resource_usage> resources;
+
+  bool operator==(const kernel&) const = default;
+};
+
+struct manifest {
+  std::string source;                     ///< the file that was compiled
+  std::vector<std::string> architectures; ///< each has a cubin and PTX in the fat binary
+  std::vector<kernel> kernels;
+
+  bool operator==(const manifest&) const = default;
+};
+
+/// Sets each leaf's `block_offset`, and `block_bytes`, as PTX lays out a kernel's parameters.
+void lay_out_parameter_block(kernel& target);
+
+std::string write_manifest(const manifest& contents);
+
+/// Refuses text that is damaged or from a newer Kiln.
+result<manifest> read_manifest(std::string_view text);
+
+} // namespace kiln::core

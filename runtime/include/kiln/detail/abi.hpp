@@ -1,0 +1,66 @@
+// What compiled kernels and libkiln agree on. Objects built against this stay in use, so these
+// layouts and signatures never change: later releases add members at the end, or new functions.
+#pragma once
+
+#include <kiln/detail/config.hpp>
+
+#include <cstdint>
+
+namespace kiln::detail {
+
+/// One for each object file that defines kernels.
+struct module_record {
+  const char* manifest;
+  std::uint64_t manifest_size;
+  const void* fat_binary;
+  const void* const* addresses; ///< the host functions and variables that the manifest refers to
+  std::uint64_t address_count;
+};
+
+/// Positions in `thread_context::registers`. Each of the first four is followed by its y and z.
+enum special_register : std::uint8_t {
+  thread_idx_x = 0,
+  block_idx_x = 3,
+  block_dim_x = 6,
+  grid_dim_x = 9,
+  dynamic_shared_size = 12,
+  special_register_count = 13,
+};
+
+/// What a thread of the CPU back end knows about itself. Compiled code may pass a copy around.
+struct thread_context {
+  std::uint32_t registers[special_register_count];
+  char* shared; ///< the block's static shared variables
+  char* dynamic_shared;
+};
+
+/// Runs one thread of a kernel that needs fibers. For any other kernel it runs every thread of the
+/// block, and ignores the thread index in `context`.
+using cpu_entry = void (*)(const void* parameter_block, const thread_context* context);
+
+} // namespace kiln::detail
+
+extern "C" {
+
+/// Called before any other constructor of the program or library, and after its last destructor.
+KILN_DETAIL_API void kiln_register_module(const kiln::detail::module_record* record) noexcept;
+KILN_DETAIL_API void kiln_unregister_module(const kiln::detail::module_record* record) noexcept;
+
+/// Host code called a kernel as a function. Throws `kiln::error`.
+[[noreturn]] KILN_DETAIL_API void kiln_kernel_called(const kiln::detail::module_record* record,
+                                                     std::uint32_t kernel_index);
+
+/// Host code reached something that exists only in a kernel, at `site` ("file:line"). Prints that
+/// and aborts, since the callers may be `noexcept`.
+[[noreturn]] KILN_DETAIL_API void kiln_outside_kernel(const char* what, const char* site) noexcept;
+
+/// The running thread's slot for its context. A function that is called through a pointer reads it;
+/// an entry that runs a whole block sets it, and the fiber scheduler sets it at every switch.
+KILN_DETAIL_API const kiln::detail::thread_context** kiln_cpu_context_slot() noexcept;
+
+// The CPU form of the primitive `__kiln_NAME(arguments...)` is `kiln_cpu_NAME(context, site,
+// arguments...)`, where `site` is the "file:line" of the call.
+
+KILN_DETAIL_API void kiln_cpu_syncthreads(const kiln::detail::thread_context* context,
+                                          const char* site) noexcept;
+}

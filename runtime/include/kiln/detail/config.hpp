@@ -1,0 +1,31 @@
+// What differs between the compilers that read Kiln's headers.
+#pragma once
+
+#if __cplusplus < 202002L
+#error "Kiln needs C++20: compile with -std=c++20 or later"
+#endif
+
+/// A symbol of libkiln.
+#define KILN_DETAIL_API __attribute__((visibility("default")))
+
+/// A thin wrapper that is part of its caller, so that diagnostics name the user's line.
+#ifdef __clang__
+#define KILN_DETAIL_INLINE __attribute__((always_inline, nodebug)) inline
+#else
+#define KILN_DETAIL_INLINE inline
+#endif
+
+/// The plugin removes every call to such a function, so one that is left means it did not run.
+#define KILN_DETAIL_NEEDS_PLUGIN                                                                   \
+  __attribute__((error("this code needs Kiln: compile it with clang++ "                            \
+                       "-fplugin=libkiln_plugin.so")))
+
+#if __has_cpp_attribute(kiln::kernel)
+#define KILN_DETAIL_HAS_PLUGIN 1
+#else
+#define KILN_DETAIL_HAS_PLUGIN 0
+// Any compiler may read a kernel's declaration and launch it.
+#if !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC diagnostic ignored_attributes "kiln::"
+#endif
+#endif

@@ -1,0 +1,8 @@
+// All that a kernel needs, and nothing that is slow to compile. Host code includes <kiln/kiln.hpp>.
+#pragma once
+
+#include <kiln/data_model.hpp>
+#include <kiln/detail/plugin_interface.hpp>
+#include <kiln/dims.hpp>
+#include <kiln/thread.hpp>
+#include <kiln/view.hpp>

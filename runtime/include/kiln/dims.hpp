@@ -1,0 +1,36 @@
+// Indices and extents.
+#pragma once
+
+#include <kiln/detail/config.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace kiln {
+
+/// Signed and 64 bits wide, so that index arithmetic does not wrap on a large grid.
+using index_t = std::int64_t;
+
+namespace detail {
+/// An integer or a plain enumerator, but not a `bool`.
+template <class T>
+concept integer = (std::is_integral_v<T> && !std::is_same_v<T, bool>) ||
+                  (std::is_enum_v<T> && std::is_convertible_v<T, index_t>);
+} // namespace detail
+
+/// The size of a grid or a block, or a position in one.
+struct dims {
+  index_t x = 1;
+  index_t y = 1;
+  index_t z = 1;
+
+  constexpr dims() = default;
+  template <detail::integer X, detail::integer Y = int, detail::integer Z = int>
+  constexpr dims(X along_x, Y along_y = 1, Z along_z = 1) noexcept
+      : x(static_cast<index_t>(along_x)), y(static_cast<index_t>(along_y)),
+        z(static_cast<index_t>(along_z)) {}
+
+  friend constexpr bool operator==(const dims&, const dims&) = default;
+};
+
+} // namespace kiln
