@@ -1,0 +1,36 @@
+# GoogleTest programs live in the folders that have a CMakeLists.txt; lit runs all the others.
+
+find_package(GTest REQUIRED)
+
+# kiln_add_gtest(NAME SOURCES file... [LIBRARIES target...])
+# A program that links `kiln` uses a back end, and is labelled so that scripts/pack takes it along.
+function(kiln_add_gtest name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+  if("kiln" IN_LIST arg_LIBRARIES)
+    set_tests_properties(${name} PROPERTIES LABELS backend)
+  endif()
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS "*/CMakeLists.txt")
+list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
+foreach(folder IN LISTS folders)
+  add_subdirectory("${folder}")
+endforeach()
+
+if(NOT KILN_BUILD_PLUGIN)
+  return()
+endif()
+
+# The plugin loads only into the Clang it was built for, so take all tools from that installation.
+find_program(KILN_CLANG NAMES clang++-22 clang++ HINTS /usr/lib/llvm-22/bin REQUIRED)
+file(REAL_PATH "${KILN_CLANG}" llvm_tools)
+cmake_path(GET llvm_tools PARENT_PATH llvm_tools)
+find_program(KILN_LIT lit HINTS "${llvm_tools}" REQUIRED)
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_test(NAME lit COMMAND "${KILN_LIT}" --verbose --show-unsupported "${CMAKE_CURRENT_BINARY_DIR}")
+set_tests_properties(lit PROPERTIES RUN_SERIAL ON TIMEOUT 3600)

@@ -1,0 +1,79 @@
+"""The lit suite: its features and substitutions, which docs/testing.md lists."""
+
+# ruff: noqa: F821 (lit provides `config` and `lit_config`)
+
+import json
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+source = Path(config.source_dir)
+build = Path(config.build_dir)
+support = source / "test/support"
+headers = source / "runtime/include"
+plugin = build / "lib/libkiln_plugin.so"
+
+sys.path.insert(0, str(support))
+from lit_format import RecordingTest, has_gpu  # noqa: E402
+
+packing = "pack" in lit_config.params
+
+config.name = "Kiln"
+config.suffixes = [".cpp", ".ll", ".test"]
+config.test_source_root = str(source / "test")
+config.test_exec_root = str(build / "test")
+config.excludes = ["Inputs", "support"]
+config.excludes += [path.parent.name for path in source.glob("test/*/CMakeLists.txt")]
+config.test_format = RecordingTest(packing, [plugin, *headers.rglob("*.hpp"), support / "check.hpp"])
+
+for name in "HOME CUDA_HOME CUDA_PATH CONDA_PREFIX VIRTUAL_ENV CUDA_VISIBLE_DEVICES KILN_DEVICE".split():
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+config.environment["PATH"] = os.pathsep.join(
+    [str(build / "bin"), config.llvm_tools, config.environment["PATH"]]
+)
+
+if packing or has_gpu():
+    config.available_features.add("gpu")
+else:
+    config.environment["KILN_DEVICE"] = "cpu"
+for tool in ["cuobjdump", "nvdisasm", "nvcc", "gdb"]:
+    if shutil.which(tool, path=config.environment["PATH"]):
+        config.available_features.add(tool)
+
+# Lets %run tell the variables that a test sets from those of this machine.
+config.environment["LIT_BASE_ENVIRONMENT"] = json.dumps(config.environment)
+
+
+def words(*arguments):
+    return shlex.join(map(str, arguments))
+
+
+flags = words("-std=c++20", f"-I{headers}", f"-I{support}")
+clangxx = f"{words(config.clang)} {flags}"
+kiln = f"{clangxx} {words(f'-fplugin={plugin}')}"
+run = words(sys.executable, "-IS", support / "run.py") + " '%t.runs'"
+run += " record" if packing else " execute"
+
+if packing:
+    # Nothing runs while packing, so there is no output to check.
+    config.substitutions.append((r"(%run\b[^|]*)\|.*", r"\1"))
+config.substitutions += [
+    (r"\bnot +%run\b", f"{run} fails"),
+    (r"%run\b", f"{run} succeeds"),
+    (r"%clangxx\b", clangxx),
+    (r"%gxx\b", f"g++ {flags}"),
+    (r"%kiln\b", kiln),
+    (r"%link\b", words(f"-L{build}/lib", f"-Wl,-rpath,{build}/lib", "-lkiln", "-pthread")),
+    (r"%plugin\b", words(plugin)),
+    (r"%opt\b", words("opt", f"-load-pass-plugin={plugin}")),
+    (r"%ptx\b", f"{words(support / 'print-temp')} ptx {kiln}"),
+    (r"%device_ir\b", f"{words(support / 'print-temp')} ll {kiln}"),
+    (r"%cuobjdump\b", "cuobjdump"),
+    (r"%python\b", words(sys.executable)),
+    (r"%clang_path\b", words(config.clang)),
+    (r"%source_dir\b", words(source)),
+    (r"%build_dir\b", words(build)),
+]
