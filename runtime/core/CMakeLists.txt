@@ -1,7 +1,17 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
 add_library(kiln_core STATIC
+  data_model.cpp
   manifest.cpp
+  manifest_check.cpp
+  models.cpp
+  object_layout.cpp
+  packing.cpp
+  plan_builder.cpp
+  scalar.cpp
+  type.cpp
+  type_node.cpp
+  type_text.cpp
 )
 # Included as "core/NAME.hpp".
 target_include_directories(kiln_core PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/..")

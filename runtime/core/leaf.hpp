@@ -28,6 +28,9 @@ struct leaf {
   std::uint64_t object_offset = 0; ///< in the C++ object, if `is_stored()`
   std::uint64_t block_offset = 0;  ///< in the kernel's parameter block
   std::uint64_t constant = 0;
+  /// For an optional's flag, how many leaves before it are its payload. Those arrive as zeros
+  /// when the flag is clear.
+  std::uint32_t payload_leaves = 0;
 
   /// Whether the C++ object holds this leaf; the others are computed at the launch.
   bool is_stored() const {

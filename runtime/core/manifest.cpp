@@ -20,7 +20,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(leaf_role, {{leaf_role::value, "value"},
                                          {leaf_role::extent, "extent"},
                                          {leaf_role::stride, "stride"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(leaf, name, type, role, size, alignment, object_offset,
-                                   block_offset, constant)
+                                   block_offset, constant, payload_leaves)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(parameter, name, type, size, alignment, leaves)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(resource_usage, architecture, registers, shared_bytes,
                                    stack_bytes)

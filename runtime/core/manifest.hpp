@@ -20,6 +20,9 @@ inline constexpr std::uint32_t manifest_version = 1;
 inline constexpr std::uint64_t max_parameter_block_bytes = 32764;
 inline constexpr std::uint64_t max_static_shared_bytes = 49152;
 
+/// No parameter's object is larger. Padding and empty members let it exceed the parameter block.
+inline constexpr std::uint64_t max_object_bytes = std::uint64_t{1} << 24;
+
 /// A position in `module_record::addresses`, the table through which the manifest names host code.
 using address_index = std::uint32_t;
 
@@ -84,6 +87,9 @@ struct manifest {
 
 /// Sets each leaf's `block_offset`, and `block_bytes`, as PTX lays out a kernel's parameters.
 void lay_out_parameter_block(kernel& target);
+
+/// Refuses parameters that are past the device's limit, or whose leaves are out of bounds or order.
+std::optional<failure> check_parameters(const kernel& target);
 
 std::string write_manifest(const manifest& contents);
 

@@ -1,0 +1,18 @@
+// Converts one scalar value, refusing one that does not survive.
+#pragma once
+
+#include "core/type.hpp"
+
+namespace kiln::core {
+
+/// Whether `convert_scalar` takes this pair: numbers, enums, and times whose units have a ratio.
+bool can_convert_scalar(type from, type to);
+
+/// Converts the `from` at `source` to a `to` at `target`; neither need be aligned. An integer must
+/// arrive exactly, also in a floating type, and so must anything that becomes an integer or a bool.
+/// A floating value may round to another floating type, but not to infinity. Allocates only to
+/// refuse, with a message such as "300 is out of range for int8".
+[[nodiscard]] std::optional<failure> convert_scalar(type from, const void* source, type to,
+                                                    void* target);
+
+} // namespace kiln::core
