@@ -1,11 +1,16 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
 add_library(kiln_core STATIC
+  conversion.cpp
   data_model.cpp
+  dtype_reader.cpp
+  dtype_writer.cpp
   manifest.cpp
   manifest_check.cpp
+  manifest_frame.cpp
   models.cpp
   object_layout.cpp
+  overload.cpp
   packing.cpp
   plan_builder.cpp
   scalar.cpp

@@ -1,40 +1,189 @@
+// Writes and reads manifests as JSON. Kernels often share parameters, which are most of the text,
+// so each distinct one is stored once, in a table, and a kernel holds positions in that.
 #include "core/manifest.hpp"
+
+#include "core/arithmetic.hpp"
+#include "core/manifest_fields.hpp"
+#include "core/manifest_frame.hpp"
 
 #include <nlohmann/json.hpp>
 
-namespace kiln::core {
+#include <algorithm>
+#include <stdexcept>
+#include <unordered_map>
 
-NLOHMANN_JSON_SERIALIZE_ENUM(primitive, {{primitive::bytes, "bytes"},
-                                         {primitive::i8, "i8"},
-                                         {primitive::i16, "i16"},
-                                         {primitive::i32, "i32"},
-                                         {primitive::i64, "i64"},
-                                         {primitive::f32, "f32"},
-                                         {primitive::f64, "f64"},
-                                         {primitive::ptr, "ptr"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(leaf_role, {{leaf_role::value, "value"},
-                                         {leaf_role::null, "null"},
-                                         {leaf_role::item_count, "item_count"},
-                                         {leaf_role::item_size, "item_size"},
-                                         {leaf_role::data, "data"},
-                                         {leaf_role::extent, "extent"},
-                                         {leaf_role::stride, "stride"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(leaf, name, type, role, size, alignment, object_offset,
-                                   block_offset, constant, payload_leaves)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(parameter, name, type, size, alignment, leaves)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(resource_usage, architecture, registers, shared_bytes,
-                                   stack_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(cpu_code, entry, needs_fibers, shared_extent, shared_alignment)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(kernel, name, symbol, location, named, internal, address,
-                                   parameters, block_bytes, static_shared_bytes, max_threads,
-                                   min_blocks, cpu, resources)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(manifest, source, architectures, kernels)
+namespace kiln::core {
+namespace {
+
+using nlohmann::json;
+
+constexpr const char* table_key = "parameter_table";
+constexpr int max_json_depth = 32;
+/// Bounds the memory that a short text can ask for by naming one parameter many times.
+constexpr std::uint64_t max_expanded_bytes = std::uint64_t{1} << 28;
+
+template <class T>
+constexpr bool is_vector = false;
+template <class T>
+constexpr bool is_vector<std::vector<T>> = true;
+template <class T>
+constexpr bool is_optional = false;
+template <class T>
+constexpr bool is_optional<std::optional<T>> = true;
+
+/// A file name need not be UTF-8, and is only ever shown.
+std::string dump(const json& value) {
+  return value.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+class writer {
+public:
+  json document(const manifest& contents) {
+    json made = write(contents);
+    made[table_key] = std::move(table_);
+    return made;
+  }
+
+private:
+  template <class T>
+  json write(const T& value) {
+    if constexpr (std::is_enum_v<T>) {
+      return stored_names(value).at(static_cast<std::size_t>(value));
+    } else if constexpr (std::is_integral_v<T> || std::is_same_v<T, std::string>) {
+      return value;
+    } else if constexpr (is_optional<T>) {
+      return value ? write(*value) : json();
+    } else if constexpr (is_vector<T>) {
+      json items = json::array();
+      for (const auto& item : value)
+        items.push_back(write(item));
+      return items;
+    } else {
+      return write_fields(value);
+    }
+  }
+
+  json write(const parameter& value) {
+    json fields = write_fields(value);
+    const auto [position, is_new] = positions_.try_emplace(dump(fields), table_.size());
+    if (is_new)
+      table_.push_back(std::move(fields));
+    return position->second;
+  }
+
+  template <class T>
+  json write_fields(const T& value) {
+    const T defaults;
+    json fields = json::object();
+    stored_fields(value, [&](const char* key, auto member) {
+      if (value.*member != defaults.*member)
+        fields[key] = this->write(value.*member);
+    });
+    return fields;
+  }
+
+  json table_ = json::array();
+  std::unordered_map<std::string, std::size_t> positions_;
+};
+
+/// Throws `std::invalid_argument`. The library's own conversions would let -1 or 1.5 be a size.
+class reader {
+public:
+  manifest document(const json& given) {
+    if (const auto table = given.find(table_key); table != given.end()) {
+      require(table->is_array(), table_key);
+      for (const json& entry : *table)
+        read_fields(entry, table_key, table_.emplace_back());
+    }
+    manifest contents;
+    read_fields(given, "manifest", contents);
+    return contents;
+  }
+
+private:
+  static void require(bool holds, const char* key) {
+    if (!holds)
+      throw std::invalid_argument("'" + std::string(key) + "' has a bad value");
+  }
+
+  template <class T>
+  void read(const json& given, const char* key, T& value) {
+    if constexpr (std::is_enum_v<T>) {
+      const auto names = stored_names(value);
+      std::string name;
+      read(given, key, name);
+      const auto found = std::find(names.begin(), names.end(), name);
+      require(found != names.end(), key);
+      value = static_cast<T>(found - names.begin());
+    } else if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, std::string>) {
+      require(std::is_same_v<T, bool> ? given.is_boolean() : given.is_string(), key);
+      given.get_to(value);
+    } else if constexpr (std::is_integral_v<T>) {
+      require(given.is_number_unsigned()
+                  ? std::in_range<T>(given.get<std::uint64_t>())
+                  : given.is_number_integer() && std::in_range<T>(given.get<std::int64_t>()),
+              key);
+      given.get_to(value);
+    } else if constexpr (is_optional<T>) {
+      read(given, key, value.emplace());
+    } else if constexpr (is_vector<T>) {
+      require(given.is_array(), key);
+      value.reserve(given.size());
+      for (const json& item : given)
+        read(item, key, value.emplace_back());
+    } else {
+      read_fields(given, key, value);
+    }
+  }
+
+  void read(const json& given, const char* key, parameter& value) {
+    std::size_t position = 0;
+    read(given, key, position);
+    require(position < table_.size(), key);
+    value = table_[position];
+    expanded_bytes_ += value.name.size() + value.type.size();
+    for (const leaf& part : value.leaves)
+      expanded_bytes_ += sizeof part + part.name.size();
+    if (expanded_bytes_ > max_expanded_bytes)
+      throw std::invalid_argument("it has too many parameters");
+  }
+
+  template <class T>
+  void read_fields(const json& given, const char* key, T& value) {
+    require(given.is_object(), key);
+    stored_fields(value, [&](const char* name, auto member) {
+      if (const auto found = given.find(name); found != given.end())
+        this->read(*found, name, value.*member);
+    });
+  }
+
+  std::vector<parameter> table_;
+  std::uint64_t expanded_bytes_ = 0;
+};
+
+/// The library's parser has no limit of its own, and its callback is slow on long arrays.
+bool is_too_deep(std::string_view text) {
+  std::int64_t depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size() && depth <= max_json_depth; ++i) {
+    const char c = text[i];
+    if (c == '"')
+      in_string = !in_string;
+    else if (c == '\\')
+      ++i;
+    else if (!in_string)
+      depth += int{c == '[' || c == '{'} - int{c == ']' || c == '}'};
+  }
+  return depth > max_json_depth;
+}
+
+} // namespace
 
 void lay_out_parameter_block(kernel& target) {
   std::uint64_t end = 0;
   for (parameter& whole : target.parameters) {
     for (leaf& part : whole.leaves) {
-      part.block_offset = (end + part.alignment - 1) / part.alignment * part.alignment;
+      part.block_offset = align_up(end, std::max<std::uint64_t>(part.alignment, 1));
       end = part.block_offset + part.size;
     }
   }
@@ -42,24 +191,29 @@ void lay_out_parameter_block(kernel& target) {
 }
 
 std::string write_manifest(const manifest& contents) {
-  nlohmann::json document = contents;
-  document["version"] = manifest_version;
-  // A file name need not be UTF-8, and is only ever shown.
-  return document.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return frame_manifest(dump(writer().document(contents)));
 }
 
 result<manifest> read_manifest(std::string_view text) {
+  const result<std::string_view> body = unframe_manifest(text);
+  if (!body)
+    return body.error();
+  if (is_too_deep(*body))
+    return damaged_manifest("it is nested too deeply");
+  manifest contents;
   try {
-    const nlohmann::json document = nlohmann::json::parse(text);
-    const auto version = document.at("version").get<std::uint32_t>();
-    if (version > manifest_version)
-      return failure{"its manifest has version " + std::to_string(version) +
-                     ", but this Kiln reads up to version " + std::to_string(manifest_version) +
-                     "; use the newer Kiln that built it"};
-    return document.get<manifest>();
-  } catch (const nlohmann::json::exception& cause) {
-    return failure{std::string("its manifest is damaged: ") + cause.what()};
+    contents = reader().document(json::parse(*body));
+  } catch (const json::exception& cause) {
+    return damaged_manifest(cause.what());
+  } catch (const std::invalid_argument& cause) {
+    return damaged_manifest(cause.what());
   }
+  for (kernel& each : contents.kernels) {
+    lay_out_parameter_block(each);
+    if (const std::optional<failure> problem = check_kernel(each))
+      return damaged_manifest("kernel '" + each.name + "': " + problem->message);
+  }
+  return contents;
 }
 
 } // namespace kiln::core

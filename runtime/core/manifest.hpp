@@ -1,5 +1,6 @@
 // The manifest: what an object file says about its kernels. Built objects outlive the release that
 // wrote them, so a field may be added, with a default, but never removed or given a new meaning.
+// Each is also listed in manifest_fields.hpp.
 #pragma once
 
 #include "core/leaf.hpp"
@@ -91,9 +92,17 @@ void lay_out_parameter_block(kernel& target);
 /// Refuses parameters that are past the device's limit, or whose leaves are out of bounds or order.
 std::optional<failure> check_parameters(const kernel& target);
 
+/// The same, and refuses shared memory that is past the limit or has a bad alignment.
+std::optional<failure> check_kernel(const kernel& target);
+
+/// One line with a magic word, the version, a length and a checksum, then JSON.
 std::string write_manifest(const manifest& contents);
 
-/// Refuses text that is damaged or from a newer Kiln.
+/// Refuses text that is damaged or from a newer Kiln. Each kernel passes `check_kernel`; whoever
+/// holds the table of addresses must still check each `address_index`.
 result<manifest> read_manifest(std::string_view text);
+
+/// The texts that a linker joined in one section, perhaps with zeros between them.
+result<std::vector<std::string_view>> split_manifests(std::string_view section);
 
 } // namespace kiln::core

@@ -103,4 +103,11 @@ std::optional<failure> check_parameters(const kernel& target) {
   return std::nullopt;
 }
 
+std::optional<failure> check_kernel(const kernel& target) {
+  if (target.static_shared_bytes > max_static_shared_bytes ||
+      target.cpu.shared_extent > max_object_bytes || !is_alignment(target.cpu.shared_alignment))
+    return failure{"its shared memory has a bad size or alignment"};
+  return check_parameters(target);
+}
+
 } // namespace kiln::core

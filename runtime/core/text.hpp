@@ -98,9 +98,17 @@ public:
     return {};
   }
 
+  /// Requires the end. Errors after it are about the meaning of the text, and have no column.
+  void expect_end() {
+    if (!rest().empty())
+      fail("expected the end");
+    has_ended_ = true;
+  }
+
   void fail(std::string_view why) {
+    const std::size_t column = text_.size() - rest_.size() + 1;
     if (ok())
-      problem_ = std::string(why) + " at column " + std::to_string(text_.size() - rest_.size() + 1);
+      problem_ = std::string(why) + (has_ended_ ? "" : " at column " + std::to_string(column));
     rest_ = {};
   }
 
@@ -116,8 +124,7 @@ public:
   /// `value` if the whole text was read without an error; `what` names the text in the message.
   template <class T>
   result<T> finish(T value, std::string_view what) {
-    if (!rest().empty())
-      fail("expected the end");
+    expect_end();
     if (ok())
       return value;
     constexpr std::size_t shown = 200;
@@ -130,6 +137,7 @@ private:
   std::string_view text_;
   std::string_view rest_;
   std::string problem_;
+  bool has_ended_ = false;
 };
 
 } // namespace kiln::core

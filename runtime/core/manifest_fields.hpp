@@ -1,0 +1,77 @@
+// The names under which a manifest's fields are stored. To add a field, add its line here.
+//
+// A field that has its default is left out, and one that is not listed is ignored when read. So
+// neither a name here nor a default in manifest.hpp may ever change.
+#pragma once
+
+#include "core/manifest.hpp"
+
+#include <array>
+
+namespace kiln::core {
+
+/// In the order of the enumerators.
+constexpr auto stored_names(primitive /*tag*/) {
+  return std::array{"i8", "i16", "i32", "i64", "f32", "f64", "ptr", "bytes"};
+}
+constexpr auto stored_names(leaf_role /*tag*/) {
+  return std::array{"value", "null", "item_count", "item_size", "data", "extent", "stride"};
+}
+
+/// `block_offset` is worked out again when read.
+void stored_fields(const leaf& /*tag*/, auto visit) {
+  visit("name", &leaf::name);
+  visit("type", &leaf::type);
+  visit("role", &leaf::role);
+  visit("size", &leaf::size);
+  visit("alignment", &leaf::alignment);
+  visit("object_offset", &leaf::object_offset);
+  visit("constant", &leaf::constant);
+  visit("payload_leaves", &leaf::payload_leaves);
+}
+
+void stored_fields(const parameter& /*tag*/, auto visit) {
+  visit("name", &parameter::name);
+  visit("type", &parameter::type);
+  visit("size", &parameter::size);
+  visit("alignment", &parameter::alignment);
+  visit("leaves", &parameter::leaves);
+}
+
+void stored_fields(const resource_usage& /*tag*/, auto visit) {
+  visit("architecture", &resource_usage::architecture);
+  visit("registers", &resource_usage::registers);
+  visit("shared_bytes", &resource_usage::shared_bytes);
+  visit("stack_bytes", &resource_usage::stack_bytes);
+}
+
+void stored_fields(const cpu_code& /*tag*/, auto visit) {
+  visit("entry", &cpu_code::entry);
+  visit("needs_fibers", &cpu_code::needs_fibers);
+  visit("shared_extent", &cpu_code::shared_extent);
+  visit("shared_alignment", &cpu_code::shared_alignment);
+}
+
+/// `block_bytes` is worked out again when read.
+void stored_fields(const kernel& /*tag*/, auto visit) {
+  visit("name", &kernel::name);
+  visit("symbol", &kernel::symbol);
+  visit("location", &kernel::location);
+  visit("named", &kernel::named);
+  visit("internal", &kernel::internal);
+  visit("address", &kernel::address);
+  visit("parameters", &kernel::parameters);
+  visit("static_shared_bytes", &kernel::static_shared_bytes);
+  visit("max_threads", &kernel::max_threads);
+  visit("min_blocks", &kernel::min_blocks);
+  visit("cpu", &kernel::cpu);
+  visit("resources", &kernel::resources);
+}
+
+void stored_fields(const manifest& /*tag*/, auto visit) {
+  visit("source", &manifest::source);
+  visit("architectures", &manifest::architectures);
+  visit("kernels", &manifest::kernels);
+}
+
+} // namespace kiln::core
