@@ -1,0 +1,52 @@
+// Any text is refused, or gives a manifest whose kernels can be packed without leaving bounds.
+#include "fuzz.hpp"
+
+#include "core/manifest_frame.hpp"
+#include "core/packing.hpp"
+
+using namespace kiln::core;
+
+namespace {
+
+/// The buffers are as small as the manifest allows, so that ASan sees any overrun.
+void pack(const kernel& target) {
+  std::vector<std::vector<char>> objects;
+  std::vector<void*> addresses;
+  addresses.reserve(target.parameters.size());
+  for (const parameter& each : target.parameters) {
+    if (each.size > max_parameter_block_bytes)
+      return;
+    addresses.push_back(objects.emplace_back(each.size, target.named ? 1 : 0).data());
+  }
+  std::vector<char> block(target.block_bytes);
+  require(!packing_plan::identity(target.parameters).pack(addresses.data(), block.data()),
+          "an identity plan refuses nothing");
+  unflatten(target.parameters, block.data(), addresses.data());
+
+  // Between neighbours, whose types may differ.
+  for (std::size_t i = 1; i < target.parameters.size(); ++i) {
+    const result<packing_plan> plan =
+        packing_plan::converting({&target.parameters[i - 1], 1}, {&target.parameters[i], 1});
+    if (plan)
+      plan->pack(&addresses[i - 1], block.data());
+  }
+}
+
+} // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string_view text = as_text(data, size);
+  if (const result<std::vector<std::string_view>> texts = split_manifests(text))
+    for (const std::string_view each : *texts)
+      static_cast<void>(read_manifest(each));
+
+  // With a valid frame, or the checksum would stop nearly every input.
+  const result<manifest> found = read_manifest(frame_manifest(text));
+  if (!found)
+    return 0;
+  for (const kernel& each : found->kernels)
+    pack(each);
+  const result<manifest> again = read_manifest(write_manifest(*found));
+  require(again && *again == *found, "a manifest comes back as written");
+  return 0;
+}
