@@ -44,6 +44,11 @@ public:
     return made;
   }
 
+  json alone(const kernel& contents) {
+    uses_table_ = false;
+    return write(contents);
+  }
+
 private:
   template <class T>
   json write(const T& value) {
@@ -65,6 +70,8 @@ private:
 
   json write(const parameter& value) {
     json fields = write_fields(value);
+    if (!uses_table_)
+      return fields;
     const auto [position, is_new] = positions_.try_emplace(dump(fields), table_.size());
     if (is_new)
       table_.push_back(std::move(fields));
@@ -82,6 +89,7 @@ private:
     return fields;
   }
 
+  bool uses_table_ = true;
   json table_ = json::array();
   std::unordered_map<std::string, std::size_t> positions_;
 };
@@ -97,6 +105,12 @@ public:
     }
     manifest contents;
     read_fields(given, "manifest", contents);
+    return contents;
+  }
+
+  kernel alone(const json& given) {
+    kernel contents;
+    read_fields(given, "kernel", contents);
     return contents;
   }
 
@@ -137,6 +151,8 @@ private:
   }
 
   void read(const json& given, const char* key, parameter& value) {
+    if (given.is_object())
+      return read_fields(given, key, value);
     std::size_t position = 0;
     read(given, key, position);
     require(position < table_.size(), key);
@@ -192,6 +208,18 @@ void lay_out_parameter_block(kernel& target) {
 
 std::string write_manifest(const manifest& contents) {
   return frame_manifest(dump(writer().document(contents)));
+}
+
+std::string write_kernel(const kernel& contents) { return dump(writer().alone(contents)); }
+
+result<kernel> read_kernel(std::string_view text) {
+  try {
+    kernel contents = reader().alone(json::parse(text));
+    lay_out_parameter_block(contents);
+    return contents;
+  } catch (const std::exception& cause) {
+    return failure{cause.what()};
+  }
 }
 
 result<manifest> read_manifest(std::string_view text) {

@@ -102,6 +102,10 @@ std::string write_manifest(const manifest& contents);
 /// holds the table of addresses must still check each `address_index`.
 result<manifest> read_manifest(std::string_view text);
 
+/// One kernel as plain JSON, in which form it travels from the plugin through the passes.
+std::string write_kernel(const kernel& contents);
+result<kernel> read_kernel(std::string_view text);
+
 /// The texts that a linker joined in one section, perhaps with zeros between them.
 result<std::vector<std::string_view>> split_manifests(std::string_view section);
 

@@ -37,7 +37,7 @@ KILN_DETAIL_INLINE void call_kernel([[maybe_unused]] void* const* arguments,
 /// The plugin instantiates this for each kernel. Clang lowers the call, so Kiln never has to know
 /// how the host passes a struct.
 template <auto Kernel, class... Parameters>
-[[clang::annotate("kiln.entry", Kernel)]] static void entry(void* const* arguments) {
+[[clang::annotate("kiln.entry", Kernel), gnu::nodebug]] static void entry(void* const* arguments) {
   call_kernel<Kernel, Parameters...>(arguments, make_sequence<sizeof...(Parameters)>{});
 }
 

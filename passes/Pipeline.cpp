@@ -1,0 +1,103 @@
+// The order of the passes.
+#include "passes/Pipeline.h"
+
+#include "passes/Passes.h"
+#include "passes/device/Optimizer.h"
+#include "passes/support/Diagnostic.h"
+#include "passes/support/Kernels.h"
+
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+using PassFunction = void (*)(Module&);
+
+StringRef nameOf(PassFunction pass) {
+#define KILN_PASS(NAME, FUNCTION)                                                                  \
+  if (pass == FUNCTION)                                                                            \
+    return NAME;
+#include "passes/Passes.def"
+  llvm_unreachable("the pass is missing from Passes.def");
+}
+
+void run(Module& module, std::initializer_list<PassFunction> passes) {
+  for (const PassFunction pass : passes) {
+    const TimeTraceScope scope(nameOf(pass));
+    pass(module);
+  }
+}
+
+void runHostPipeline(Module& module) {
+  run(module, {importAnnotations});
+  if (!kernelsOf(module).empty()) {
+    run(module, {
+                    outline,
+                    stripExceptions,
+                    prune,
+                    dropNoAlias, // inlining would turn the attribute into metadata
+                    inlineWrappers,
+                    flattenArguments,
+                    prune,
+                    placeShared,
+                    compileDevice, // takes its copy before the CPU's meaning is filled in
+                    lowerCpuPrimitives,
+                    passContext,
+                    buildCpuEntries,
+                    registerModule,
+                });
+  }
+  run(module, {guardHostUses});
+}
+
+struct KilnPass : PassInfoMixin<KilnPass> {
+  explicit KilnPass(PassFunction function) : function(function) {}
+  PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) const {
+    function(module);
+    return PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+
+  PassFunction function;
+};
+
+} // namespace
+
+void runDevicePipeline(Module& module, TargetMachine& target) {
+  run(module, {
+                  linkDeviceLibrary, // written for the host's layouts, so retargeted with the rest
+                  markUnsupported,
+                  pinHostLayout,
+                  retarget,
+                  assignAddressSpaces,
+                  recognizeMath,
+              });
+  simplify(module, target);
+  // Maths stays whole until here, so that it is folded and hoisted as one operation.
+  run(module, {mapMath, reportUnsupported});
+  if (hasErrors(module))
+    return;
+  run(module, {linkLibdevice});
+  optimize(module, target);
+}
+
+void addPipeline(ModulePassManager& passes) { passes.addPass(KilnPass(runHostPipeline)); }
+
+void registerPassNames(PassBuilder& builder) {
+  builder.registerPipelineParsingCallback(
+      [](StringRef name, ModulePassManager& passes, ArrayRef<PassBuilder::PipelineElement>) {
+        const PassFunction function = StringSwitch<PassFunction>(name)
+#define KILN_PASS(NAME, FUNCTION) .Case(NAME, FUNCTION)
+#include "passes/Passes.def"
+                                          .Case("kiln", runHostPipeline)
+                                          .Default(nullptr);
+        if (function)
+          passes.addPass(KilnPass(function));
+        return function != nullptr;
+      });
+}
+
+} // namespace kiln

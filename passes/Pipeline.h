@@ -1,0 +1,22 @@
+// The entry point of the passes.
+#pragma once
+
+#include "llvm/IR/PassManager.h"
+
+namespace llvm {
+class PassBuilder;
+class TargetMachine;
+} // namespace llvm
+
+namespace kiln {
+
+/// Makes each pass known by name, and the whole pipeline as "kiln".
+void registerPassNames(llvm::PassBuilder& builder);
+
+/// Adds the whole pipeline. It must come before any optimisation; running it again changes nothing.
+void addPipeline(llvm::ModulePassManager& passes);
+
+/// Turns a copy of the outlined code into optimised IR for `target`. Stops at the first error.
+void runDevicePipeline(llvm::Module& module, llvm::TargetMachine& target);
+
+} // namespace kiln

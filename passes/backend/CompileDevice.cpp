@@ -1,0 +1,107 @@
+// Compiles the outlined code for each architecture, and embeds the fat binary in the host module,
+// in the sections where NVIDIA's tools look for one.
+//
+//   @kiln.fat_binary = constant [N x i8] ..., section ".nv_fatbin"           ; added
+//   @kiln.fat_binary.wrapper = constant {...}, section ".nvFatBinSegment"
+#include "passes/Passes.h"
+#include "passes/Pipeline.h"
+#include "passes/backend/DeviceModule.h"
+#include "passes/backend/FatBinary.h"
+#include "passes/backend/Target.h"
+#include "passes/support/Diagnostic.h"
+#include "passes/support/Kernels.h"
+#include "passes/support/Options.h"
+
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+Error verify(const Module& device) {
+  std::string faults;
+  raw_string_ostream stream(faults);
+  if (verifyModule(device, &stream))
+    return createStringError("Kiln made invalid IR, which is a bug in Kiln: " + faults);
+  return Error::success();
+}
+
+Error compileFor(StringRef architecture, Module& host, FatBinaryBuilder& fatBinary) {
+  const std::unique_ptr<TargetMachine> target = createTargetMachine(architecture);
+  const std::unique_ptr<Module> device = extractDeviceModule(host);
+  setArchitecture(*device, architecture);
+  runDevicePipeline(*device, *target);
+  if (hasErrors(host))
+    return Error::success();
+
+  StripDebugInfo(*device);
+  if (Error error = fatBinary.keep(architecture + ".ll", [&](raw_ostream& out) { out << *device; }))
+    return error;
+  if (Error error = verify(*device))
+    return error;
+  return fatBinary.add(architecture, emitPtx(*device, *target));
+}
+
+GlobalVariable* addToSection(Module& host, Constant* value, const Twine& name, StringRef section) {
+  auto* variable = new GlobalVariable(host, value->getType(), /*isConstant=*/true,
+                                      GlobalValue::InternalLinkage, value, name);
+  variable->setSection(section);
+  variable->setAlignment(Align(8));
+  variable->setNoSanitizeMetadata();
+  return variable;
+}
+
+void embed(Module& host, StringRef image) {
+  constexpr uint32_t wrapperMagic = 0x466243b1;
+  constexpr uint32_t wrapperVersion = 1;
+  IRBuilder<> builder(host.getContext());
+  GlobalVariable* bytes =
+      addToSection(host, ConstantDataArray::getString(host.getContext(), image, /*AddNull=*/false),
+                   fatBinaryName, ".nv_fatbin");
+  Constant* wrapper =
+      ConstantStruct::getAnon({builder.getInt32(wrapperMagic), builder.getInt32(wrapperVersion),
+                               bytes, ConstantPointerNull::get(builder.getPtrTy())});
+  appendToUsed(host, addToSection(host, wrapper, fatBinaryName + ".wrapper", ".nvFatBinSegment"));
+}
+
+Error compile(Module& host) {
+  const Options options = Options::of(host);
+  Expected<Toolkit> toolkit = Toolkit::find(options.cudaPath);
+  if (!toolkit)
+    return toolkit.takeError();
+  auto fatBinary = FatBinaryBuilder::create(*toolkit, sys::path::stem(host.getSourceFileName()),
+                                            options.saveTemps);
+  if (!fatBinary)
+    return fatBinary.takeError();
+
+  for (const std::string& architecture : options.architectures)
+    if (Error error = compileFor(architecture, host, **fatBinary); error || hasErrors(host))
+      return error;
+
+  auto result = (*fatBinary)->finish();
+  if (!result)
+    return result.takeError();
+  embed(host, result->image);
+  for (Function* kernel : kernelsOf(host)) {
+    core::kernel description = descriptionOf(*kernel);
+    description.symbol = deviceSymbolOf(*kernel);
+    description.resources = result->resources.lookup(description.symbol);
+    setDescription(*kernel, description);
+  }
+  return Error::success();
+}
+
+} // namespace
+
+void compileDevice(Module& module) {
+  if (Error error = compile(module))
+    reportError(module, std::move(error));
+}
+
+} // namespace kiln

@@ -1,0 +1,15 @@
+// The device module: a copy of the outlined code, apart from the host's.
+#pragma once
+
+#include "llvm/IR/Module.h"
+
+namespace kiln {
+
+/// A kernel's name in PTX: that of its host function, with escapes for what PTX cannot spell.
+std::string deviceSymbolOf(const llvm::Function& kernel);
+
+/// Copies the kernels and all that they reach, under the original names, still for the host's
+/// target.
+std::unique_ptr<llvm::Module> extractDeviceModule(llvm::Module& host);
+
+} // namespace kiln

@@ -1,0 +1,83 @@
+// Clang hands the plugin's annotations over in one table, which also keeps their subjects alive.
+// This moves each to where the other passes look for it, and leaves other annotations alone.
+//
+//   @llvm.global.annotations = [{@entry, "kiln.entry", {@axpy}}, {@tile, "kiln.shared"}]  ; before
+//   define void @entry(ptr) "kiln-kernel"="axpy" !kiln.description !0                     ; after
+//   @tile = global [256 x float] zeroinitializer "kiln-shared"
+#include "passes/Passes.h"
+#include "passes/support/Annotations.h"
+#include "passes/support/Kernels.h"
+#include "passes/support/Options.h"
+#include "passes/support/Reachability.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+/// Clang's rows are {subject, text, file, line, arguments}.
+enum AnnotationField : std::uint8_t { Subject = 0, Text = 1, Arguments = 4 };
+
+Constant* firstArgument(const Constant& row) {
+  return cast<GlobalVariable>(row.getOperand(Arguments))->getInitializer()->getAggregateElement(0U);
+}
+
+void import(Module& module, const Constant& row, StringRef text) {
+  Value* subject = row.getOperand(Subject);
+  if (text == annotation::entry)
+    cast<Function>(subject)->addFnAttr(attribute::kernel, firstArgument(row)->getName());
+  else if (text.consume_front(annotation::description))
+    setDescription(*cast<Function>(subject), text);
+  else if (text.consume_front(annotation::option))
+    Options::record(module, text);
+  else if (text == annotation::shared)
+    cast<GlobalVariable>(subject)->addAttribute(attribute::shared);
+}
+
+void replaceTable(GlobalVariable& table, ArrayRef<Constant*> rows) {
+  GlobalSet mentioned;
+  collectGlobals(*table.getInitializer(), mentioned);
+  if (rows.empty())
+    table.eraseFromParent();
+  else
+    table.replaceInitializer(
+        ConstantArray::get(ArrayType::get(rows.front()->getType(), rows.size()), rows));
+
+  for (GlobalValue* value : mentioned) {
+    value->removeDeadConstantUsers();
+    if (value->getSection() == "llvm.metadata" && value->use_empty())
+      value->eraseFromParent();
+  }
+}
+
+} // namespace
+
+void importAnnotations(Module& module) {
+  GlobalVariable* table = module.getNamedGlobal("llvm.global.annotations");
+  if (!table)
+    return;
+
+  SmallVector<Constant*> foreign;
+  for (Value* operand : table->getInitializer()->operand_values()) {
+    auto* row = cast<Constant>(operand);
+    StringRef text;
+    if (getConstantStringInfo(row->getOperand(Text), text) && text.starts_with(annotation::prefix))
+      import(module, *row, text);
+    else
+      foreign.push_back(row);
+  }
+  if (foreign.size() == table->getInitializer()->getNumOperands())
+    return;
+  replaceTable(*table, foreign);
+
+  // The plugin marks an entry `used` only to have Clang emit it.
+  removeFromUsedLists(module, [](Constant* value) {
+    const auto* function = dyn_cast<Function>(value);
+    return function && isKernel(*function);
+  });
+}
+
+} // namespace kiln

@@ -1,0 +1,36 @@
+// Links in the definitions that the GPU lacks, from the bitcode built from library/.
+//
+//   declare void @__kiln_syncthreads()                                          ; before
+//   define internal void @__kiln_syncthreads() { call @llvm.nvvm.barrier... }   ; after
+#include "passes/Passes.h"
+#include "passes/support/Primitives.h"
+#include "passes/support/Rewriting.h"
+
+#include "llvm/Bitcode/BitcodeReader.h"
+
+using namespace llvm;
+
+// Not `#embed`: ccache would not notice that the file has changed.
+asm(R"(
+  .pushsection .rodata
+  .balign 4
+kilnDeviceLibraryBegin:
+  .incbin "DeviceLibrary.bc"
+kilnDeviceLibraryEnd:
+  .popsection
+)");
+extern "C" __attribute__((visibility("hidden"))) const char kilnDeviceLibraryBegin[],
+    kilnDeviceLibraryEnd[];
+
+namespace kiln {
+
+void linkDeviceLibrary(Module& module) {
+  const StringRef bitcode(kilnDeviceLibraryBegin, kilnDeviceLibraryEnd - kilnDeviceLibraryBegin);
+  const MemoryBufferRef buffer(bitcode, "Kiln's device library");
+  linkNeeded(module, cantFail(getLazyBitcodeModule(buffer, module.getContext())));
+  for (Function& function : module)
+    if (isPrimitive(function))
+      function.addFnAttr(Attribute::AlwaysInline);
+}
+
+} // namespace kiln

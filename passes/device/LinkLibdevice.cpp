@@ -1,0 +1,70 @@
+// Links in the functions of the toolkit's libdevice that the module calls, set for IEEE results:
+// denormals kept, division and square root correctly rounded.
+//
+//   declare float @__nv_sinf(float)                 ; before
+//   define internal float @__nv_sinf(float) {...}   ; after
+#include "passes/Passes.h"
+#include "passes/backend/Target.h"
+#include "passes/backend/Toolkit.h"
+#include "passes/device/Math.h"
+#include "passes/support/Diagnostic.h"
+#include "passes/support/Options.h"
+#include "passes/support/Rewriting.h"
+
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+Expected<std::unique_ptr<Module>> load(Module& module) {
+  auto toolkit = Toolkit::find(Options::of(module).cudaPath);
+  if (!toolkit)
+    return toolkit.takeError();
+  auto buffer = MemoryBuffer::getFile(toolkit->libdevice, /*IsText=*/false,
+                                      /*RequiresNullTerminator=*/false);
+  if (!buffer)
+    return createFileError(toolkit->libdevice, buffer.getError());
+  auto library = getOwningLazyBitcodeModule(std::move(*buffer), module.getContext());
+  if (!library)
+    return createFileError(toolkit->libdevice, library.takeError());
+  return library;
+}
+
+/// libdevice asks for its settings by calling `__nvvm_reflect` with a name.
+void answerQuestions(Function& reflect) {
+  for (CallBase* call : callsOf(reflect)) {
+    StringRef question;
+    getConstantStringInfo(call->getArgOperand(0)->stripPointerCasts(), question);
+    const unsigned answer = StringSwitch<unsigned>(question)
+                                .Case("__CUDA_ARCH", computeCapabilityOf(*call->getModule()) * 10)
+                                .Cases({"__CUDA_PREC_SQRT", "__CUDA_PREC_DIV"}, 1)
+                                .Default(0);
+    call->replaceAllUsesWith(ConstantInt::get(call->getType(), answer));
+    call->eraseFromParent();
+  }
+}
+
+} // namespace
+
+void linkLibdevice(Module& module) {
+  if (none_of(module, [](const Function& function) {
+        return function.isDeclaration() && function.getName().starts_with(libdevicePrefix);
+      }))
+    return;
+
+  auto library = load(module);
+  if (!library) {
+    reportError(module, library.takeError());
+    return;
+  }
+  linkNeeded(module, std::move(*library));
+  if (Function* reflect = module.getFunction("__nvvm_reflect"))
+    answerQuestions(*reflect);
+}
+
+} // namespace kiln

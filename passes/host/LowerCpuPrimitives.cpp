@@ -1,0 +1,110 @@
+// Gives primitives and shared variables their meaning on the CPU, in terms of the thread's context.
+//
+//   %x = call i32 @__kiln_special_register(i32 0)  ; before
+//   call void @__kiln_syncthreads()
+//   store float 0.0, ptr @tile
+//
+//   %context = call ptr @kiln.context()            ; after
+//   %x = load i32, ptr %context
+//   call void @kiln_cpu_syncthreads(ptr %context, ptr @"app.cpp:12")
+//   store float 0.0, ptr %shared.plus.offset
+#include "passes/Passes.h"
+#include "passes/host/Context.h"
+#include "passes/support/Diagnostic.h"
+#include "passes/support/Kernels.h"
+#include "passes/support/Primitives.h"
+#include "passes/support/Reachability.h"
+#include "passes/support/Rewriting.h"
+
+#include "llvm/IR/ReplaceConstant.h"
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+Value* context(IRBuilder<>& builder) {
+  return callExternal(builder, contextPlaceholder, builder.getPtrTy(), {});
+}
+
+Value* loadPointer(IRBuilder<>& builder, uint64_t offset) {
+  return builder.CreateLoad(
+      builder.getPtrTy(), builder.CreateInBoundsPtrAdd(context(builder), builder.getInt64(offset)));
+}
+
+Value* callRuntime(IRBuilder<>& builder, CallBase& call, StringRef name) {
+  SmallVector<Value*> arguments = {context(builder), internString(*call.getModule(), siteOf(call))};
+  append_range(arguments, call.args());
+  CallInst* lowered = callExternal(builder, ("kiln_cpu_" + name).str(), call.getType(), arguments);
+  // The extension of narrow integers is part of the calling convention.
+  const AttributeList original = call.getAttributes();
+  SmallVector<AttributeSet> parameters(2);
+  for (unsigned position = 0; position < call.arg_size(); ++position)
+    parameters.push_back(original.getParamAttrs(position));
+  lowered->setAttributes(
+      AttributeList::get(call.getContext(), {}, original.getRetAttrs(), parameters));
+  lowered->setDoesNotThrow();
+  return lowered;
+}
+
+Value* lower(CallBase& call, StringRef name) {
+  IRBuilder<> builder(&call);
+  if (name == "special_register")
+    return builder.CreateLoad(
+        call.getType(),
+        builder.CreateInBoundsGEP(call.getType(), context(builder), call.getArgOperand(0)));
+  return callRuntime(builder, call, name);
+}
+
+void lowerCalls(Function& primitive) {
+  for (CallBase* call : callsOf(primitive)) {
+    if (!isOutlined(*call->getFunction()))
+      continue;
+    call->replaceAllUsesWith(lower(*call, primitive.getName().drop_front(primitivePrefix.size())));
+    call->eraseFromParent();
+  }
+}
+
+void lowerShared(GlobalVariable& variable, uint64_t offset) {
+  convertUsersOfConstantsToInstructions(&variable);
+  DenseMap<Function*, Value*> addresses;
+  for (Use& use : make_early_inc_range(variable.uses())) {
+    auto* user = dyn_cast<Instruction>(use.getUser());
+    if (!user)
+      continue;
+    Value*& address = addresses[user->getFunction()];
+    if (!address) {
+      BasicBlock& entry = user->getFunction()->getEntryBlock();
+      IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
+      address = builder.CreateInBoundsPtrAdd(
+          loadPointer(builder, offsetof(detail::thread_context, shared)), builder.getInt64(offset));
+    }
+    use.set(address);
+  }
+  // What is left is a constant that holds the address, which kiln-mark-unsupported refuses.
+  if (variable.use_empty())
+    variable.eraseFromParent();
+}
+
+} // namespace
+
+void lowerCpuPrimitives(Module& module) {
+  const GlobalSet waiting = ReferenceGraph(module).reaching(
+      [](Function& function) { return primitiveCooperation(function) >= Cooperation::Waits; });
+  for (Function* kernel : kernelsOf(module))
+    if (waiting.contains(kernel))
+      kernel->addFnAttr(needsFibersAttribute);
+
+  for (Function& function : module)
+    if (isPrimitive(function))
+      lowerCalls(function);
+
+  for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
+    uint64_t offset = 0;
+    if (isOutlined(variable) &&
+        to_integer(attributeOf(variable, attribute::shared).value_or(""), offset))
+      lowerShared(variable, offset);
+  }
+}
+
+} // namespace kiln

@@ -1,0 +1,22 @@
+// The annotations through which the plugin speaks to the passes.
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+
+namespace kiln::annotation {
+
+inline constexpr llvm::StringLiteral prefix = "kiln.";
+
+/// On `detail::entry`, with the kernel as its argument.
+inline constexpr llvm::StringLiteral entry = "kiln.entry";
+/// On `detail::entry`, followed by the kernel's description.
+inline constexpr llvm::StringLiteral description = "kiln.description:";
+/// On any one entry, followed by a plugin option.
+inline constexpr llvm::StringLiteral option = "kiln.option:";
+
+// The user's attributes. Clang copies them into template instantiations and precompiled headers.
+inline constexpr llvm::StringLiteral kernel = "kiln.kernel";
+inline constexpr llvm::StringLiteral shared = "kiln.shared";
+inline constexpr llvm::StringLiteral launchBounds = "kiln.launch_bounds";
+
+} // namespace kiln::annotation

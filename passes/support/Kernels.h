@@ -1,0 +1,40 @@
+// How kernels and the code outlined for them are marked in the IR.
+#pragma once
+
+#include "core/manifest.hpp"
+
+#include "llvm/IR/Module.h"
+
+namespace kiln {
+
+namespace attribute {
+/// On the function that stands for a kernel. Its value names the user's function in the host
+/// module.
+inline constexpr llvm::StringLiteral kernel = "kiln-kernel";
+/// On a function or variable that was copied for kernels. Its value names the original.
+inline constexpr llvm::StringLiteral outlined = "kiln-outlined";
+/// On a variable in shared memory. Once placed, its value is its offset on the CPU back end.
+inline constexpr llvm::StringLiteral shared = "kiln-shared";
+} // namespace attribute
+
+/// The host module's global that holds the fat binary.
+inline constexpr llvm::StringLiteral fatBinaryName = "kiln.fat_binary";
+
+bool isKernel(const llvm::Function& function);
+llvm::SmallVector<llvm::Function*> kernelsOf(llvm::Module& module);
+
+/// The value of one of the attributes above, on a function or a variable.
+std::optional<llvm::StringRef> attributeOf(const llvm::GlobalValue& value, llvm::StringRef name);
+bool isOutlined(const llvm::GlobalValue& value);
+llvm::SmallVector<llvm::Function*> outlinedFunctions(llvm::Module& module);
+
+/// The kernel's part of the manifest, which the plugin begins and the passes complete.
+core::kernel descriptionOf(const llvm::Function& kernel);
+void setDescription(llvm::Function& kernel, const core::kernel& description);
+void setDescription(llvm::Function& kernel, llvm::StringRef serialized);
+
+/// Makes `to` stand for the kernel that `from` stood for.
+void moveKernelRole(llvm::Function& from, llvm::Function& to);
+void eraseKernelRole(llvm::Function& kernel);
+
+} // namespace kiln

@@ -1,0 +1,33 @@
+// The IR form of a kernel's flattened parameters.
+#pragma once
+
+#include "core/manifest.hpp"
+
+#include "llvm/IR/DerivedTypes.h"
+
+namespace kiln {
+
+/// In the order of the flattened kernel's arguments.
+inline llvm::SmallVector<const core::leaf*> leavesOf(const core::kernel& description) {
+  llvm::SmallVector<const core::leaf*> leaves;
+  for (const core::parameter& parameter : description.parameters)
+    llvm::append_range(leaves, llvm::make_pointer_range(parameter.leaves));
+  return leaves;
+}
+
+/// A `bytes` leaf is a `byval` pointer.
+inline llvm::Type* argumentTypeOf(const core::leaf& leaf, llvm::LLVMContext& context) {
+  switch (leaf.type) {
+  case core::primitive::f32:
+    return llvm::Type::getFloatTy(context);
+  case core::primitive::f64:
+    return llvm::Type::getDoubleTy(context);
+  case core::primitive::ptr:
+  case core::primitive::bytes:
+    return llvm::PointerType::getUnqual(context);
+  default:
+    return llvm::Type::getIntNTy(context, leaf.size * 8);
+  }
+}
+
+} // namespace kiln

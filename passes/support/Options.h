@@ -1,0 +1,28 @@
+// The plugin's options. They reach the passes as the module's `!kiln.options`.
+#pragma once
+
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+#include <vector>
+
+namespace kiln {
+
+struct Options {
+  /// The oldest GPU that CUDA 13 knows; its PTX runs on all later ones.
+  std::vector<std::string> architectures = {"sm_75"};
+  std::string saveTemps;
+  std::string cudaPath;
+
+  /// Each argument is NAME or NAME=VALUE; a later one overrides an earlier one.
+  static llvm::Expected<Options> parse(llvm::ArrayRef<std::string> arguments);
+
+  /// Reports what `parse` refuses, and then gives the defaults.
+  static Options of(const llvm::Module& module);
+  static void record(llvm::Module& module, llvm::StringRef argument);
+  static void copy(const llvm::Module& from, llvm::Module& to);
+  static void erase(llvm::Module& module);
+};
+
+} // namespace kiln

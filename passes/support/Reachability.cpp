@@ -1,0 +1,92 @@
+#include "passes/support/Reachability.h"
+
+#include "passes/support/Kernels.h"
+
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+void collectReferences(GlobalValue& value, GlobalSet& globals) {
+  if (auto* function = dyn_cast<Function>(&value)) {
+    for (Instruction& instruction : instructions(*function))
+      for (Value* operand : instruction.operand_values())
+        if (auto* constant = dyn_cast<Constant>(operand))
+          collectGlobals(*constant, globals);
+  } else if (auto* alias = dyn_cast<GlobalAlias>(&value)) {
+    collectGlobals(*alias->getAliasee(), globals);
+  } else if (auto* variable = dyn_cast<GlobalVariable>(&value)) {
+    if (hasInitializerForKernels(*variable))
+      collectGlobals(*variable->getInitializer(), globals);
+  }
+}
+
+bool callsThroughPointer(const Function& function) {
+  return any_of(instructions(function), [](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallBase>(&instruction);
+    return call && call->isIndirectCall();
+  });
+}
+
+} // namespace
+
+void collectGlobals(Constant& constant, GlobalSet& globals) {
+  if (auto* global = dyn_cast<GlobalValue>(&constant)) {
+    globals.insert(global);
+    return;
+  }
+  for (Value* operand : constant.operand_values())
+    collectGlobals(*cast<Constant>(operand), globals);
+}
+
+bool hasInitializerForKernels(const GlobalVariable& variable) {
+  return variable.hasInitializer() && (variable.isConstant() || isOutlined(variable));
+}
+
+GlobalSet reachedByKernels(Module& module) {
+  GlobalSet reached;
+  reached.insert_range(kernelsOf(module));
+  for (size_t next = 0; next < reached.size(); ++next)
+    collectReferences(*reached[next], reached);
+  return reached;
+}
+
+ReferenceGraph::ReferenceGraph(Module& module) : all(reachedByKernels(module)) {
+  const auto pointedTo = to_vector(make_filter_range(all, [](GlobalValue* value) {
+    const auto* function = dyn_cast<Function>(value);
+    return function && function->hasAddressTaken();
+  }));
+  for (GlobalValue* from : all) {
+    GlobalSet& targets = forward[from];
+    collectReferences(*from, targets);
+    if (const auto* function = dyn_cast<Function>(from); function && callsThroughPointer(*function))
+      targets.insert_range(pointedTo);
+    for (GlobalValue* to : targets)
+      backward[to].insert(from);
+  }
+}
+
+GlobalSet ReferenceGraph::closeOver(GlobalSet set, const Edges& edges) {
+  for (size_t next = 0; next < set.size(); ++next)
+    if (const auto found = edges.find(set[next]); found != edges.end())
+      set.insert_range(found->second);
+  return set;
+}
+
+GlobalSet ReferenceGraph::reachedFrom(GlobalValue& root) const {
+  GlobalSet roots;
+  roots.insert(&root);
+  return closeOver(std::move(roots), forward);
+}
+
+GlobalSet ReferenceGraph::reaching(function_ref<bool(Function&)> test) const {
+  GlobalSet found;
+  for (GlobalValue* value : all)
+    if (auto* function = dyn_cast<Function>(value); function && test(*function))
+      found.insert(function);
+  return closeOver(std::move(found), backward);
+}
+
+} // namespace kiln

@@ -1,0 +1,68 @@
+#include "passes/support/Rewriting.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace kiln {
+
+SmallVector<CallBase*> callsOf(Function& callee) {
+  SmallVector<CallBase*> calls;
+  for (const Use& use : callee.uses())
+    if (auto* call = dyn_cast<CallBase>(use.getUser()); call && call->isCallee(&use))
+      calls.push_back(call);
+  return calls;
+}
+
+CallInst* callExternal(IRBuilderBase& builder, StringRef name, Type* result,
+                       ArrayRef<Value*> arguments) {
+  const auto types = map_to_vector(arguments, [](Value* value) { return value->getType(); });
+  Module& module = *builder.GetInsertBlock()->getModule();
+  return builder.CreateCall(
+      module.getOrInsertFunction(name, FunctionType::get(result, types, /*isVarArg=*/false)),
+      arguments);
+}
+
+Constant* internString(Module& module, StringRef text) {
+  Constant* bytes = ConstantDataArray::getString(module.getContext(), text);
+  const std::string name = "kiln.text." + utohexstr(xxh3_64bits(text));
+  if (GlobalVariable* known = module.getNamedGlobal(name);
+      known && known->getInitializer() == bytes)
+    return known;
+  auto* variable = new GlobalVariable(module, bytes->getType(), /*isConstant=*/true,
+                                      GlobalValue::PrivateLinkage, bytes, name);
+  variable->setAlignment(Align(1));
+  return variable;
+}
+
+void eraseTogether(ArrayRef<GlobalValue*> values) {
+  for (GlobalValue* value : values) {
+    if (auto* function = dyn_cast<Function>(value))
+      function->dropAllReferences();
+    else
+      cast<GlobalVariable>(value)->dropAllReferences();
+  }
+  for (GlobalValue* value : values) {
+    value->removeDeadConstantUsers();
+    value->eraseFromParent();
+  }
+}
+
+void linkNeeded(Module& module, std::unique_ptr<Module> library) {
+  library->setTargetTriple(module.getTargetTriple());
+  library->setDataLayout(module.getDataLayout());
+  // A failure is reported through the context.
+  Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded,
+                      [](Module& linked, const StringSet<>& names) {
+                        for (const StringRef name : names.keys()) {
+                          GlobalValue* value = linked.getNamedValue(name);
+                          if (value && !value->isDeclaration())
+                            value->setLinkage(GlobalValue::InternalLinkage);
+                        }
+                      });
+}
+
+} // namespace kiln
