@@ -22,6 +22,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wall> $<$<COMPILE_LANGUAGE:CXX>:-Wextra>)
 
 add_subdirectory(runtime)
+if(KILN_BUILD_PLUGIN)
+  add_subdirectory(passes)
+  add_subdirectory(plugin)
+endif()
 
 if(KILN_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,149 @@
+// Each attribute becomes an annotation, which Clang then carries through templates, redeclarations
+// and precompiled headers. What needs the whole declaration is checked later, by its user.
+#include "plugin/Attributes.h"
+
+#include "passes/support/Annotations.h"
+#include "plugin/Diagnostics.h"
+
+#include "clang/AST/ASTLambda.h"
+#include "clang/Basic/DiagnosticSema.h"
+#include "clang/Sema/ParsedAttr.h"
+#include "clang/Sema/Sema.h"
+
+using namespace clang;
+
+namespace kiln {
+namespace {
+
+class KilnAttribute : public ParsedAttrInfo {
+public:
+  AttrHandling handleDeclAttribute(Sema& sema, Decl* decl, const ParsedAttr& parsed) const final {
+    if (!parsed.hasScope()) {
+      sema.DiagnoseUnknownAttribute(parsed);
+      return AttributeNotApplied;
+    }
+    SmallVector<Expr*> arguments;
+    for (unsigned position = 0; position < parsed.getNumArgs(); ++position)
+      arguments.push_back(parsed.getArgAsExpr(position));
+    if (!isSubject(*decl)) {
+      diagnose(sema.Diags, parsed.getLoc(), Diag::Misplaced) << name() << subjects;
+      return AttributeNotApplied;
+    }
+    if (!check(sema, *decl, parsed, arguments) || !sema.ConstantFoldAttrArgs(parsed, arguments))
+      return AttributeNotApplied;
+    decl->addAttr(AnnotateAttr::Create(sema.Context, annotation, arguments.data(), arguments.size(),
+                                       parsed.getRange()));
+    return AttributeApplied;
+  }
+
+protected:
+  /// `subjects` completes "applies only to ...".
+  KilnAttribute(StringRef annotation, StringRef subjects, unsigned required, unsigned optional)
+      : annotation(annotation), subjects(subjects), scopedName(("kiln::" + name()).str()),
+        // Clang silently drops the arguments unless it also knows the name without its scope.
+        spellings{{ParsedAttr::AS_CXX11, scopedName.c_str()},
+                  {ParsedAttr::AS_CXX11, name().data()}} {
+    NumArgs = required;
+    OptArgs = optional;
+    Spellings = spellings;
+  }
+
+  virtual bool isSubject(const Decl& decl) const = 0;
+  virtual bool check(Sema& /*sema*/, const Decl& /*decl*/, const ParsedAttr& /*parsed*/,
+                     ArrayRef<Expr*> /*arguments*/) const {
+    return true;
+  }
+
+private:
+  StringRef name() const { return annotation.drop_front(annotation::prefix.size()); }
+
+  StringRef annotation;
+  StringRef subjects;
+  std::string scopedName;
+  Spelling spellings[2];
+};
+
+struct KernelAttribute final : KilnAttribute {
+  static constexpr unsigned anyNumber = 15;
+  KernelAttribute() : KilnAttribute(annotation::kernel, "functions", 0, anyNumber) {}
+
+  bool isSubject(const Decl& decl) const override { return isa<FunctionDecl>(decl); }
+
+  bool check(Sema& sema, const Decl& decl, const ParsedAttr& parsed,
+             ArrayRef<Expr*> arguments) const override {
+    const auto& function = cast<FunctionDecl>(decl);
+    const auto refuse = [&](Diag why) { return diagnose(sema.Diags, parsed.getLoc(), why); };
+    if (const auto* method = dyn_cast<CXXMethodDecl>(&function);
+        method && isLambdaCallOperator(method)) {
+      refuse(Diag::MemberKernel) << 1;
+      return false;
+    }
+    const auto* stray = llvm::find_if(arguments, [](const Expr* argument) {
+      return !argument->isTypeDependent() && typesIn(*argument).empty();
+    });
+    if (stray != arguments.end())
+      diagnose(sema.Diags, (*stray)->getExprLoc(), Diag::NotATypeList);
+    return stray == arguments.end();
+  }
+};
+
+struct SharedAttribute final : KilnAttribute {
+  SharedAttribute()
+      : KilnAttribute(annotation::shared, "static variables that are not const or thread_local", 0,
+                      0) {}
+
+  bool isSubject(const Decl& decl) const override {
+    const auto* variable = dyn_cast<VarDecl>(&decl);
+    return variable && variable->getStorageDuration() == SD_Static &&
+           !variable->getType()->isReferenceType() &&
+           !decl.getASTContext().getBaseElementType(variable->getType()).isConstQualified();
+  }
+};
+
+struct LaunchBoundsAttribute final : KilnAttribute {
+  LaunchBoundsAttribute() : KilnAttribute(annotation::launchBounds, "kernels", 1, 1) {}
+
+  bool isSubject(const Decl& decl) const override { return isa<FunctionDecl>(decl); }
+};
+
+const ParsedAttrInfoRegistry::Add<KernelAttribute> kernelEntry("kiln::kernel", "");
+const ParsedAttrInfoRegistry::Add<SharedAttribute> sharedEntry("kiln::shared", "");
+const ParsedAttrInfoRegistry::Add<LaunchBoundsAttribute> boundsEntry("kiln::launch_bounds", "");
+
+} // namespace
+
+const AnnotateAttr* findAnnotation(const Decl& decl, StringRef name) {
+  const AnnotateAttr* found = nullptr;
+  for (const AnnotateAttr* attribute : decl.getMostRecentDecl()->specific_attrs<AnnotateAttr>())
+    if (attribute->getAnnotation() == name &&
+        (!found || attribute->args_size() >= found->args_size()))
+      found = attribute;
+  if (const auto* function = dyn_cast<FunctionDecl>(&decl); !found && function)
+    if (const FunctionTemplateDecl* primary = function->getPrimaryTemplate())
+      return findAnnotation(*primary->getTemplatedDecl(), name);
+  return found;
+}
+
+bool isKernel(const FunctionDecl& function) {
+  return findAnnotation(function, annotation::kernel) != nullptr;
+}
+
+ArrayRef<TemplateArgument> typesIn(const Expr& argument) {
+  const auto* list =
+      dyn_cast_or_null<ClassTemplateSpecializationDecl>(argument.getType()->getAsCXXRecordDecl());
+  if (!list || !isKilnDecl(*list, "type_list"))
+    return {};
+  return list->getTemplateArgs()[0].getPackAsArray();
+}
+
+bool isKilnDecl(const NamedDecl& decl, StringRef name) {
+  if (!decl.getIdentifier() || decl.getName() != name)
+    return false;
+  const NamespaceDecl* outermost = nullptr;
+  for (const DeclContext* scope = decl.getDeclContext(); scope; scope = scope->getParent())
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope))
+      outermost = space;
+  return outermost && outermost->getName() == "kiln";
+}
+
+} // namespace kiln

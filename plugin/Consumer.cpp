@@ -1,0 +1,133 @@
+#include "plugin/Consumer.h"
+
+#include "passes/support/Annotations.h"
+#include "plugin/Attributes.h"
+#include "plugin/DescribeKernel.h"
+#include "plugin/Diagnostics.h"
+#include "plugin/KernelTemplates.h"
+#include "plugin/SharedVariables.h"
+
+#include "clang/AST/DeclFriend.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace kiln {
+namespace {
+
+void annotate(FunctionDecl& function, const Twine& text) {
+  function.addAttr(AnnotateAttr::CreateImplicit(function.getASTContext(), text.str(), nullptr, 0,
+                                                function.getLocation()));
+}
+
+} // namespace
+
+bool Consumer::HandleTopLevelDecl(DeclGroupRef group) {
+  for (Decl* decl : group)
+    visit(*decl);
+  return true;
+}
+
+void Consumer::HandleCXXStaticMemberVarInstantiation(VarDecl* variable) { visit(*variable); }
+
+void Consumer::visit(Decl& decl) {
+  if (decl.isInvalidDecl())
+    return;
+  if (auto* variable = dyn_cast<VarDecl>(&decl)) {
+    if (variable->hasAttrs() && findAnnotation(decl, annotation::shared))
+      prepareSharedVariable(compiler.getSema(), *variable);
+  } else if (auto* function = dyn_cast<FunctionDecl>(&decl)) {
+    visitFunction(*function);
+  } else if (auto* pattern = dyn_cast<FunctionTemplateDecl>(&decl)) {
+    visitFunction(*pattern->getTemplatedDecl());
+  } else if (auto* friendship = dyn_cast<FriendDecl>(&decl);
+             friendship && friendship->getFriendDecl()) {
+    visit(*friendship->getFriendDecl());
+  }
+
+  // Instantiations arrive on their own, so the inside of a template has nothing to find.
+  if (auto* scope = dyn_cast<DeclContext>(&decl); scope && !scope->isDependentContext())
+    for (Decl* member : scope->noload_decls())
+      visit(*member);
+}
+
+void Consumer::visitFunction(FunctionDecl& function) {
+  if (!isKernel(function)) {
+    if (const AnnotateAttr* bounds = findAnnotation(function, annotation::launchBounds);
+        bounds && function.doesThisDeclarationHaveABody())
+      diagnose(compiler.getDiagnostics(), bounds->getLocation(), Diag::Misplaced)
+          << "launch_bounds" << "kernels";
+    return;
+  }
+  if (!checked.insert(&function).second || !checkKernelDeclaration(function) ||
+      !function.doesThisDeclarationHaveABody())
+    return;
+  if (FunctionTemplateDecl* pattern = function.getDescribedFunctionTemplate())
+    pendingTemplates.push_back(pattern);
+  else if (!function.isTemplated() &&
+           function.getTemplateSpecializationKind() != TSK_ExplicitInstantiationDeclaration)
+    kernels.insert(&function);
+}
+
+void Consumer::instantiateListedTypes() {
+  Sema& sema = compiler.getSema();
+  for (FunctionTemplateDecl* pattern : std::exchange(pendingTemplates, {}))
+    for (FunctionDecl* kernel : listedSpecializations(sema, *pattern))
+      sema.MarkFunctionReferenced(pattern->getLocation(), kernel);
+  finishInstantiations(sema);
+}
+
+void Consumer::addEntry(const Interface& interface, FunctionDecl& kernel) {
+  Sema& sema = compiler.getSema();
+  const std::optional<core::kernel> description = describeKernel(sema, interface, kernel);
+  if (!description)
+    return;
+  FunctionDecl* entry = interface.declareEntry(kernel);
+  if (!entry) {
+    diagnose(sema.Diags, kernel.getLocation(), Diag::NoEntry) << &kernel;
+    return;
+  }
+  annotate(*entry, annotation::description + core::write_kernel(*description));
+  for (const std::string& option : std::exchange(options, {}))
+    annotate(*entry, annotation::option + option);
+  defineAndEmit(sema, *entry, kernel.getLocation());
+}
+
+/// With -save-temps another process runs the passes, and it knows only of pass plugins.
+bool Consumer::passesWillRun() const {
+  const CodeGenOptions& codeGen = compiler.getCodeGenOpts();
+  return codeGen.SaveTempsFilePrefix.empty() || !codeGen.DisableLLVMPasses ||
+         llvm::any_of(codeGen.PassPlugins, [](StringRef path) { return path.contains("kiln"); });
+}
+
+void Consumer::HandleTranslationUnit(ASTContext& context) {
+  Sema& sema = compiler.getSema();
+  if (sema.Diags.hasFatalErrorOccurred())
+    return;
+  const DiagnosticErrorTrap errors(sema.Diags);
+  const std::optional<Interface> interface = Interface::find(sema);
+  if (!interface) {
+    if (!kernels.empty() && !errors.hasErrorOccurred())
+      diagnose(sema.Diags, kernels.front()->getLocation(), Diag::MissingHeader);
+    return;
+  }
+
+  // Sema has closed the file's scope, but instantiation may still declare things in it.
+  const llvm::SaveAndRestore scope(sema.TUScope, sema.getCurScope());
+  instantiateListedTypes();
+
+  // A file that loads a precompiled header is handed whatever is `used` in it, and takes it from
+  // there.
+  if (sema.TUKind == TU_Prefix) {
+    for (FunctionDecl* kernel : kernels)
+      kernel->addAttr(UsedAttr::CreateImplicit(context));
+    return;
+  }
+
+  for (size_t next = 0; next < kernels.size(); ++next)
+    addEntry(*interface, *kernels[next]);
+  if (!kernels.empty() && !passesWillRun())
+    diagnose(sema.Diags, kernels.front()->getLocation(), Diag::SaveTempsNeedsPassPlugin);
+}
+
+} // namespace kiln

@@ -1,0 +1,35 @@
+// Finds the kernels of a translation unit, and at its end gives each an entry that describes it.
+#pragma once
+
+#include "plugin/Interface.h"
+
+#include "clang/AST/ASTConsumer.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace kiln {
+
+class Consumer : public clang::ASTConsumer {
+public:
+  Consumer(clang::CompilerInstance& compiler, std::vector<std::string> options)
+      : compiler(compiler), options(std::move(options)) {}
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override;
+  void HandleCXXStaticMemberVarInstantiation(clang::VarDecl* variable) override;
+  void HandleTranslationUnit(clang::ASTContext& context) override;
+
+private:
+  void visit(clang::Decl& decl);
+  void visitFunction(clang::FunctionDecl& function);
+  void instantiateListedTypes();
+  void addEntry(const Interface& interface, clang::FunctionDecl& kernel);
+  bool passesWillRun() const;
+
+  clang::CompilerInstance& compiler;
+  std::vector<std::string> options; ///< until an entry has taken them
+  llvm::DenseSet<const clang::FunctionDecl*> checked;
+  llvm::SetVector<clang::FunctionDecl*> kernels; ///< definitions; instantiating one may add more
+  llvm::SmallVector<clang::FunctionTemplateDecl*> pendingTemplates;
+};
+
+} // namespace kiln

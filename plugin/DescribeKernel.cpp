@@ -1,0 +1,153 @@
+#include "plugin/DescribeKernel.h"
+
+#include "passes/support/Annotations.h"
+#include "plugin/Attributes.h"
+#include "plugin/DescribeType.h"
+#include "plugin/Diagnostics.h"
+#include "plugin/KernelTemplates.h"
+
+using namespace clang;
+
+namespace kiln {
+namespace {
+
+constexpr unsigned maxBlockThreads = 1024;
+constexpr unsigned maxResidentBlocks = 32;
+
+std::string locationOf(const FunctionDecl& kernel) {
+  const ASTContext& context = kernel.getASTContext();
+  const PresumedLoc place = context.getSourceManager().getPresumedLoc(kernel.getLocation());
+  SmallString<128> file(place.getFilename());
+  context.getLangOpts().remapPathPrefix(file);
+  return (file + ":" + Twine(place.getLine())).str();
+}
+
+class KernelDescriber {
+public:
+  KernelDescriber(Sema& sema, const Interface& interface, const FunctionDecl& kernel)
+      : sema(sema), interface(interface), kernel(kernel) {}
+
+  std::optional<core::kernel> run() {
+    const DiagnosticErrorTrap errors(sema.Diags);
+    core::kernel description;
+    description.name = kernelName(kernel);
+    description.location = locationOf(kernel);
+    description.named = isInOverloadSet(kernel);
+    description.internal = !kernel.isExternallyVisible();
+    readLaunchBounds(description);
+    for (const ParmVarDecl* parameter : kernel.parameters())
+      description.parameters.push_back(describe(*parameter));
+
+    core::lay_out_parameter_block(description);
+    if (description.block_bytes > core::max_parameter_block_bytes)
+      diagnose(sema.Diags, kernel.getLocation(), Diag::ParametersTooLarge)
+          << &kernel << description.block_bytes << core::max_parameter_block_bytes;
+    if (!errors.hasErrorOccurred())
+      return description;
+    if (const SourceLocation use = kernel.getPointOfInstantiation();
+        use.isValid() && use != kernel.getLocation())
+      diagnose(sema.Diags, use, Diag::InstantiatedHere) << &kernel;
+    return std::nullopt;
+  }
+
+private:
+  core::parameter describe(const ParmVarDecl& parameter) {
+    const SourceLocation where = parameter.getLocation();
+    std::string name = parameter.getName().str();
+    // The members of a pack share a name, and a parameter need not have one.
+    if (name.empty() || llvm::count_if(kernel.parameters(), [&](const ParmVarDecl* other) {
+                          return other->getName() == name;
+                        }) > 1)
+      name = (name.empty() ? "a" : name) + std::to_string(parameter.getFunctionScopeIndex());
+
+    QualType type = parameter.getType();
+    if (!type->isReferenceType())
+      type = interface.argumentType(type.getUnqualifiedType(), where);
+    if (type.isNull())
+      return {};
+
+    const TypeDescription described = describeType(sema, type, name, where);
+    for (const TypeObjection& objection : described.objections) {
+      const bool isPart = objection.where.isValid();
+      diagnose(sema.Diags, isPart ? objection.where : where, Diag::BadParameter)
+          << objection.path << objection.reason;
+      if (isPart)
+        diagnose(sema.Diags, where, Diag::ParameterHere) << &kernel;
+    }
+    if (!described.objections.empty())
+      return {};
+
+    core::result<core::parameter> result = core::describe_parameter(described.layout, name);
+    if (!result) {
+      diagnose(sema.Diags, where, Diag::BadParameter) << name << result.error().message;
+      return {};
+    }
+    result->alignment = sema.Context.getTypeAlignInChars(type).getQuantity();
+    return *result;
+  }
+
+  unsigned readInteger(const Expr& argument, StringRef what, unsigned most) const {
+    const std::optional<llvm::APSInt> value =
+        argument.isValueDependent() ? std::nullopt : argument.getIntegerConstantExpr(sema.Context);
+    if (value && value->isStrictlyPositive() && value->getLimitedValue() <= most)
+      return value->getLimitedValue();
+    diagnose(sema.Diags, argument.getExprLoc(), Diag::ArgumentOutOfRange) << what << 1 << most;
+    return 0;
+  }
+
+  void readLaunchBounds(core::kernel& description) const {
+    const AnnotateAttr* bounds = findAnnotation(kernel, annotation::launchBounds);
+    if (!bounds)
+      return;
+    Expr* const* arguments = bounds->args_begin();
+    description.max_threads = readInteger(*arguments[0], "the threads a block", maxBlockThreads);
+    if (bounds->args_size() > 1)
+      description.min_blocks =
+          readInteger(*arguments[1], "the blocks a multiprocessor", maxResidentBlocks);
+  }
+
+  Sema& sema;
+  const Interface& interface;
+  const FunctionDecl& kernel;
+};
+
+} // namespace
+
+std::string kernelName(const FunctionDecl& kernel) {
+  PrintingPolicy policy = kernel.getASTContext().getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  policy.SuppressInlineNamespace =
+      llvm::to_underlying(PrintingPolicy::SuppressInlineNamespaceMode::All);
+  policy.AnonymousTagLocations = false;
+  std::string name;
+  llvm::raw_string_ostream stream(name);
+  kernel.printQualifiedName(stream, policy);
+  return name;
+}
+
+bool checkKernelDeclaration(const FunctionDecl& kernel) {
+  DiagnosticsEngine& engine = kernel.getASTContext().getDiagnostics();
+  const DiagnosticErrorTrap errors(engine);
+  const auto refuse = [&](Diag why) { return diagnose(engine, kernel.getLocation(), why); };
+
+  const QualType result = kernel.getReturnType();
+  if (const auto* method = dyn_cast<CXXMethodDecl>(&kernel); method && !method->isStatic())
+    refuse(Diag::MemberKernel) << 0;
+  else if (!result->isVoidType() && !result->isDependentType() && !result->isUndeducedType())
+    refuse(Diag::KernelReturnsValue) << &kernel << result;
+  if (kernel.isVariadic())
+    refuse(Diag::VariadicKernel);
+  if (kernel.isConsteval())
+    refuse(Diag::ConstevalKernel);
+  if (findAnnotation(kernel, annotation::kernel)->args_size() > 0 &&
+      !kernel.getDescribedFunctionTemplate() && !kernel.getPrimaryTemplate())
+    refuse(Diag::TypesWithoutTemplate) << &kernel;
+  return !errors.hasErrorOccurred();
+}
+
+std::optional<core::kernel> describeKernel(Sema& sema, const Interface& interface,
+                                           const FunctionDecl& kernel) {
+  return KernelDescriber(sema, interface, kernel).run();
+}
+
+} // namespace kiln

@@ -1,0 +1,19 @@
+// From a kernel's declaration to the start of its manifest entry.
+#pragma once
+
+#include "core/manifest.hpp"
+#include "plugin/Interface.h"
+
+namespace kiln {
+
+/// As a launch by name spells it: no template arguments, and no inline or anonymous namespace.
+std::string kernelName(const clang::FunctionDecl& kernel);
+
+/// Reports what no kernel may be, as far as this declaration shows it.
+bool checkKernelDeclaration(const clang::FunctionDecl& kernel);
+
+/// Nothing after an error.
+std::optional<core::kernel> describeKernel(clang::Sema& sema, const Interface& interface,
+                                           const clang::FunctionDecl& kernel);
+
+} // namespace kiln

@@ -1,0 +1,26 @@
+// From a C++ type to the core's description of it.
+#pragma once
+
+#include "core/data_model.hpp"
+
+#include "clang/Sema/Sema.h"
+
+namespace kiln {
+
+/// Why some part of a value cannot cross into a kernel.
+struct TypeObjection {
+  std::string path;            ///< of the part, such as "settings.weights"
+  clang::SourceLocation where; ///< its declaration or capture; invalid for the value itself
+  std::string reason;
+};
+
+struct TypeDescription {
+  core::object_layout layout; ///< meaningless if there are objections
+  std::vector<TypeObjection> objections;
+};
+
+/// For an object called `name` that is passed by value. Templates are instantiated at `where`.
+TypeDescription describeType(clang::Sema& sema, clang::QualType type, llvm::StringRef name,
+                             clang::SourceLocation where);
+
+} // namespace kiln

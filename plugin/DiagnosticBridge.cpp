@@ -1,0 +1,69 @@
+#include "plugin/DiagnosticBridge.h"
+
+#include "passes/support/Diagnostic.h"
+#include "plugin/Diagnostics.h"
+
+#include "llvm/IR/DiagnosticHandler.h"
+
+using namespace clang;
+
+namespace kiln {
+namespace {
+
+class Bridge : public llvm::DiagnosticHandler {
+public:
+  Bridge(std::unique_ptr<DiagnosticHandler> inner, CompilerInstance& compiler)
+      : inner(std::move(inner)), compiler(compiler) {}
+
+  bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
+    const auto* diagnostic = dyn_cast<kiln::Diagnostic>(&info);
+    if (!diagnostic)
+      return inner->handleDiagnostics(info);
+    Diag level = info.getSeverity() == llvm::DS_Error ? Diag::Text : Diag::WarningText;
+    for (const auto& [location, text] : diagnostic->messages()) {
+      const SourceLocation where = translate(location);
+      // A `#line` directive or a prefix map can name a file that Clang never opened.
+      const std::string origin =
+          where.isInvalid() && location.isValid()
+              ? (location.getRelativePath() + ":" + Twine(location.getLine()) + ": ").str()
+              : "";
+      diagnose(compiler.getDiagnostics(), where, std::exchange(level, Diag::NoteText))
+          << origin + text;
+    }
+    return true;
+  }
+
+  bool isAnalysisRemarkEnabled(StringRef pass) const override {
+    return inner->isAnalysisRemarkEnabled(pass);
+  }
+  bool isMissedOptRemarkEnabled(StringRef pass) const override {
+    return inner->isMissedOptRemarkEnabled(pass);
+  }
+  bool isPassedOptRemarkEnabled(StringRef pass) const override {
+    return inner->isPassedOptRemarkEnabled(pass);
+  }
+  bool isAnyRemarkEnabled() const override { return inner->isAnyRemarkEnabled(); }
+
+private:
+  SourceLocation translate(const llvm::DiagnosticLocation& location) const {
+    if (!location.isValid() || location.getLine() == 0)
+      return {};
+    const OptionalFileEntryRef file =
+        compiler.getFileManager().getOptionalFileRef(location.getAbsolutePath());
+    if (!file)
+      return {};
+    return compiler.getSourceManager().translateFileLineCol(*file, location.getLine(),
+                                                            std::max(location.getColumn(), 1U));
+  }
+
+  std::unique_ptr<DiagnosticHandler> inner;
+  CompilerInstance& compiler;
+};
+
+} // namespace
+
+void bridgeDiagnostics(llvm::LLVMContext& context, CompilerInstance& compiler) {
+  context.setDiagnosticHandler(std::make_unique<Bridge>(context.getDiagnosticHandler(), compiler));
+}
+
+} // namespace kiln

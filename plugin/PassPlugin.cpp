@@ -1,0 +1,63 @@
+#include "plugin/PassPlugin.h"
+
+#include "passes/Pipeline.h"
+#include "plugin/DiagnosticBridge.h"
+
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Plugins/PassPlugin.h"
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+/// With both -fplugin and -fpass-plugin, the front end's pipeline is the one with diagnostics.
+bool frontEndAddsPasses = false;
+
+struct CallbackPass : PassInfoMixin<CallbackPass> {
+  explicit CallbackPass(std::function<void(Module&)> callback) : callback(std::move(callback)) {}
+  PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) const {
+    callback(module);
+    return PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+
+  std::function<void(Module&)> callback;
+};
+
+/// Errors name a line even without -g. Returns whether the lines are there for that alone.
+bool trackLines(clang::CodeGenOptions& options) {
+  const bool forCoverage = !options.CoverageNotesFile.empty() || !options.CoverageDataFile.empty();
+  if (options.getDebugInfo() != codegenoptions::NoDebugInfo || forCoverage)
+    return false;
+  options.setDebugInfo(codegenoptions::LocTrackingOnly);
+  return true;
+}
+
+} // namespace
+
+void addPassesTo(clang::CompilerInstance& compiler) {
+  frontEndAddsPasses = true;
+  const bool ownsLines = trackLines(compiler.getCodeGenOpts());
+  const auto addPasses = [&compiler, ownsLines](ModulePassManager& passes, OptimizationLevel) {
+    passes.addPass(
+        CallbackPass([&](Module& module) { bridgeDiagnostics(module.getContext(), compiler); }));
+    addPipeline(passes);
+    if (ownsLines)
+      passes.addPass(CallbackPass(StripDebugInfo));
+  };
+  compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
+      [=](PassBuilder& builder) { builder.registerPipelineStartEPCallback(addPasses); });
+}
+
+} // namespace kiln
+
+extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "kiln", LLVM_VERSION_STRING, [](PassBuilder& builder) {
+            kiln::registerPassNames(builder);
+            if (!kiln::frontEndAddsPasses)
+              builder.registerPipelineStartEPCallback(
+                  [](ModulePassManager& passes, OptimizationLevel) { kiln::addPipeline(passes); });
+          }};
+}
