@@ -90,8 +90,11 @@ public:
         rest_.remove_prefix(i + 1);
         return text;
       }
-      if (rest_[i] == '\\' && (++i == rest_.size() || (rest_[i] != mark && rest_[i] != '\\')))
-        break;
+      if (rest_[i] == '\\') {
+        ++i;
+        if (i == rest_.size() || (rest_[i] != mark && rest_[i] != '\\'))
+          break;
+      }
       text += rest_[i];
     }
     fail("a quoted name is not closed, or has an unknown escape");

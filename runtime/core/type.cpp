@@ -74,7 +74,7 @@ result<type> intern_fields(type_kind kind, std::vector<field> fields, std::uint6
     const result<type> held =
         kind == type_kind::record ? in_memory(member.type, "a record") : member.type.as_structure();
     if (!held)
-      return held;
+      return held.error();
     member.type = *held;
     // A library's tuple may be smaller than a C struct of its members.
     const std::uint64_t extent = held->has_fixed_layout() ? held->size() : 0;
@@ -100,7 +100,7 @@ result<type> intern_fields(type_kind kind, std::vector<field> fields, std::uint6
 result<type> with_element(type whole, result<type> (type::*convert)() const) {
   const result<type> element = (whole.element().*convert)();
   if (!element)
-    return element;
+    return element.error();
   if (*element == whole.element())
     return whole;
   return type::nested_array(*element, {whole.shape().begin(), whole.shape().end()});
@@ -205,7 +205,7 @@ result<type> type::record(std::vector<field> fields, std::uint64_t size, bool al
 result<type> type::pointer(type pointee, bool is_const) {
   const result<type> held = in_memory(pointee, "a pointer");
   if (!held)
-    return held;
+    return held.error();
   return intern({.kind = type_kind::pointer,
                  .size = 8,
                  .alignment = 8,
@@ -227,7 +227,7 @@ result<type> type::array(type element, unsigned rank, array_layout layout, bool 
     return holds_void();
   const result<type> held = in_memory(element, "an array");
   if (!held)
-    return held;
+    return held.error();
   result<type> made = intern({.kind = type_kind::array,
                               .size = 8 + 16 * std::uint64_t{rank},
                               .alignment = 8,

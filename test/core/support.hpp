@@ -121,7 +121,7 @@ private:
     return must(type::structure(fields, end + below(2)));
   }
 
-  std::mt19937_64 engine_{1}; // NOLINT(bugprone-random-generator-seed): failures must repeat
+  std::mt19937_64 engine_{1};
 };
 
 } // namespace kiln::core
