@@ -1,13 +1,12 @@
 # Finds the LLVM and Clang that the plugin is built for, as the target `kiln_llvm_headers`.
-set(KILN_LLVM_VERSION 22)
-find_package(LLVM ${KILN_LLVM_VERSION}.1 REQUIRED CONFIG GLOBAL
-  HINTS "/usr/lib/llvm-${KILN_LLVM_VERSION}")
-find_library(KILN_CLANG_LIBRARY NAMES clang-cpp libclang-cpp.so.${KILN_LLVM_VERSION}.1 REQUIRED
+find_package(LLVM ${KILN_CLANG_VERSION}.1 REQUIRED CONFIG GLOBAL
+  HINTS "/usr/lib/llvm-${KILN_CLANG_VERSION}")
+find_library(KILN_CLANG_LIBRARY NAMES clang-cpp libclang-cpp.so.${KILN_CLANG_VERSION}.1 REQUIRED
   HINTS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH)
 
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 19)
   message(FATAL_ERROR "Kiln's plugin is built with Clang: pass -DCMAKE_CXX_COMPILER=clang++-"
-    "${KILN_LLVM_VERSION}, or -DKILN_BUILD_PLUGIN=OFF for the runtime alone")
+    "${KILN_CLANG_VERSION}, or -DKILN_BUILD_PLUGIN=OFF for the runtime alone")
 endif()
 
 add_library(kiln_llvm_headers INTERFACE)
@@ -38,44 +37,9 @@ set_source_files_properties(device/LinkDeviceLibrary.cpp PROPERTIES
   OBJECT_DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/DeviceLibrary.bc"
   INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}" SKIP_PRECOMPILE_HEADERS ON)
 
-add_library(kiln_passes STATIC
-  Pipeline.cpp
-  backend/CompileDevice.cpp
-  backend/DeviceModule.cpp
-  backend/FatBinary.cpp
-  backend/Target.cpp
-  backend/Tool.cpp
-  backend/Toolkit.cpp
-  common/DropNoAlias.cpp
-  common/FlattenArguments.cpp
-  common/ImportAnnotations.cpp
-  common/InlineWrappers.cpp
-  common/Outline.cpp
-  common/PlaceShared.cpp
-  common/Prune.cpp
-  common/StripExceptions.cpp
-  device/AssignAddressSpaces.cpp
-  device/LinkDeviceLibrary.cpp
-  device/LinkLibdevice.cpp
-  device/MapMath.cpp
-  device/MarkUnsupported.cpp
-  device/Math.cpp
-  device/Optimizer.cpp
-  device/PinHostLayout.cpp
-  device/RecognizeMath.cpp
-  device/ReportUnsupported.cpp
-  device/Retarget.cpp
-  host/BuildCpuEntries.cpp
-  host/GuardHostUses.cpp
-  host/LowerCpuPrimitives.cpp
-  host/PassContext.cpp
-  host/RegisterModule.cpp
-  support/Diagnostic.cpp
-  support/Kernels.cpp
-  support/Options.cpp
-  support/Reachability.cpp
-  support/Rewriting.cpp
-)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/passes/library/")
+add_library(kiln_passes STATIC ${sources})
 target_include_directories(kiln_passes
   PUBLIC "${PROJECT_SOURCE_DIR}"
   PRIVATE "${PROJECT_SOURCE_DIR}/runtime/include")

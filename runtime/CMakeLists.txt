@@ -1,1 +1,16 @@
 add_subdirectory(core)
+
+find_package(TBB 2021 REQUIRED COMPONENTS tbb)
+# Linked in, so that a program does not depend on one release of Boost.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost CONFIG REQUIRED COMPONENTS context)
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(kiln SHARED ${sources})
+target_include_directories(kiln PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+target_compile_features(kiln PUBLIC cxx_std_20)
+target_link_libraries(kiln PRIVATE kiln_core TBB::tbb Boost::context Threads::Threads ${CMAKE_DL_LIBS})
+# The back ends' threads and exit handlers outlive the last library that used them.
+target_link_options(kiln PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
+set_target_properties(kiln PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)

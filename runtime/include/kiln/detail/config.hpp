@@ -20,6 +20,12 @@
   __attribute__((error("this code needs Kiln: compile it with clang++ "                            \
                        "-fplugin=libkiln_plugin.so")))
 
+namespace kiln::detail {
+/// For a `static_assert` that fails only if its branch is instantiated.
+template <class...>
+inline constexpr bool never = false;
+} // namespace kiln::detail
+
 #if __has_cpp_attribute(kiln::kernel)
 #define KILN_DETAIL_HAS_PLUGIN 1
 #else

@@ -1,0 +1,81 @@
+// Turns what a caller passes into the object that a kernel's parameter takes.
+#pragma once
+
+#include <kiln/data_model.hpp>
+#include <kiln/host_argument.hpp>
+
+namespace kiln::detail {
+
+/// Which argument of which kernel, for a refusal to name.
+struct argument_place {
+  const void* kernel;
+  std::size_t position;
+};
+
+struct number_format {
+  enum : std::uint8_t { boolean, signed_integer, unsigned_integer, floating } kind;
+  std::uint8_t size;
+};
+
+template <class T>
+concept number =
+    std::is_arithmetic_v<T> || std::is_same_v<T, __int128_t> || std::is_same_v<T, __uint128_t>;
+
+template <number T>
+inline constexpr number_format format_of = {std::is_same_v<T, bool>       ? number_format::boolean
+                                            : std::is_floating_point_v<T> ? number_format::floating
+                                            : T(-1) < T(0) ? number_format::signed_integer
+                                                           : number_format::unsigned_integer,
+                                            sizeof(T)};
+
+/// Refuses a value that does not survive.
+KILN_DETAIL_API void convert_number(argument_place place, number_format from, const void* source,
+                                    number_format to, void* target);
+
+template <number To, number From>
+To checked_number(From value, argument_place place) {
+  if constexpr (requires { To{value}; }) {
+    return value;
+  } else if constexpr (std::is_same_v<From, long double>) {
+    return detail::checked_number<To>(static_cast<double>(value), place);
+  } else {
+    To result{};
+    detail::convert_number(place, format_of<From>, &value, format_of<To>, &result);
+    return result;
+  }
+}
+
+template <class Parameter, class Argument>
+argument_t<Parameter> make_argument(Argument& argument, argument_place place) {
+  using packed = argument_t<Parameter>;
+  using plain = std::remove_cv_t<Argument>;
+  if constexpr (number<packed> && number<plain>) {
+    return detail::checked_number<packed>(argument, place);
+  } else if constexpr (number<packed> && std::is_enum_v<plain> && integer<plain>) {
+    return detail::checked_number<packed>(+argument, place);
+  } else if constexpr (has_model<Argument> && std::is_convertible_v<argument_t<Argument>, packed>) {
+    return data_model<plain>::pack(argument);
+  } else if constexpr (has_model<Parameter> && std::is_convertible_v<Argument&, Parameter>) {
+    Parameter converted = argument;
+    return data_model<Parameter>::pack(converted);
+  } else {
+    static_assert(std::is_convertible_v<Argument&, packed>,
+                  "this argument of kiln::launch does not convert to the kernel's parameter; host "
+                  "memory is passed as kiln::in, out or inout");
+    if constexpr (std::is_convertible_v<Argument&, packed>)
+      return argument;
+    else
+      __builtin_unreachable();
+  }
+}
+
+/// A host argument's copy on the device; any other argument as it is.
+template <class Argument>
+decltype(auto) staged(Argument& argument, transfer& staging, stream_ref on) {
+  if constexpr (is_host_argument<std::remove_cv_t<Argument>>)
+    return argument.stage(staging, on);
+  else
+    return argument;
+}
+
+} // namespace kiln::detail

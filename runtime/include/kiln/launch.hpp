@@ -1,0 +1,58 @@
+// Launching a kernel that the caller names in C++.
+#pragma once
+
+#include <kiln/detail/arguments.hpp>
+#include <kiln/launch_config.hpp>
+
+namespace kiln {
+
+namespace detail {
+
+/// `arguments` point to objects of the kernel's `argument_t` types, which have `sizes`.
+KILN_DETAIL_API void launch_kernel(const void* address, const launch_config& config,
+                                   const void* const* arguments, const std::size_t* sizes,
+                                   std::size_t count);
+
+template <class... Packed>
+void launch_packed(const void* kernel, const launch_config& config, const Packed&... arguments) {
+  const void* const addresses[] = {__builtin_addressof(arguments)..., nullptr};
+  static constexpr std::size_t sizes[] = {sizeof(Packed)..., 0};
+  detail::launch_kernel(kernel, config, addresses, sizes, sizeof...(Packed));
+}
+
+template <class... Parameters, int... Positions, class... Arguments>
+void launch_converted(sequence<Positions...>, const void* kernel, const launch_config& config,
+                      Arguments&&... arguments) {
+  detail::launch_packed(kernel, config,
+                        detail::make_argument<Parameters>(arguments, {kernel, Positions})...);
+}
+
+template <class... Parameters, int... Positions, class... Arguments>
+void launch_staged(sequence<Positions...> positions, const void* kernel,
+                   const launch_config& config, Arguments&... arguments) {
+  transfer staging[sizeof...(Arguments)];
+  detail::launch_converted<Parameters...>(
+      positions, kernel, config, detail::staged(arguments, staging[Positions], config.stream)...);
+  for (transfer& each : staging)
+    each.finish();
+}
+
+} // namespace detail
+
+/// Starts `kernel`, and does not wait for it unless an argument is `in`, `out` or `inout`. A number
+/// that does not survive the conversion to its parameter is refused.
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), const launch_config& config, Arguments&&... arguments) {
+  static_assert(sizeof...(Arguments) == sizeof...(Parameters),
+                "kiln::launch needs one argument for each of the kernel's parameters");
+  const void* const address = reinterpret_cast<const void*>(kernel);
+  constexpr detail::make_sequence<sizeof...(Arguments)> positions;
+  if constexpr (sizeof...(Arguments) != sizeof...(Parameters))
+    return;
+  else if constexpr ((detail::is_host_argument<std::remove_cvref_t<Arguments>> || ...))
+    detail::launch_staged<Parameters...>(positions, address, config, arguments...);
+  else
+    detail::launch_converted<Parameters...>(positions, address, config, arguments...);
+}
+
+} // namespace kiln

@@ -1,0 +1,99 @@
+// `parallel_for`: a loop whose body runs on the device.
+#pragma once
+
+#include <kiln/detail/plugin_interface.hpp>
+#include <kiln/launch.hpp>
+#include <kiln/thread.hpp>
+
+namespace kiln {
+
+namespace detail {
+
+#if KILN_DETAIL_HAS_PLUGIN
+
+template <class Body>
+[[kiln::kernel]] void parallel_for_1d(index_t n, Body body) {
+  const index_t i = kiln::grid();
+  if (i < n)
+    body(i);
+}
+
+// A grid's y and z axes are short, so the threads stride along them.
+
+template <class Body>
+[[kiln::kernel]] void parallel_for_2d(index_t n0, index_t n1, Body body) {
+  const auto [x, y] = kiln::grid<2>();
+  if (x < n1)
+    for (index_t i = y; i < n0; i += kiln::gridsize<2>().y)
+      static_cast<Body>(body)(index_t{i}, x);
+}
+
+template <class Body>
+[[kiln::kernel]] void parallel_for_3d(index_t n0, index_t n1, index_t n2, Body body) {
+  const auto [x, y, z] = kiln::grid<3>();
+  if (x < n2)
+    for (index_t i = z; i < n0; i += kiln::gridsize<3>().z)
+      for (index_t j = y; j < n1; j += kiln::gridsize<3>().y)
+        static_cast<Body>(body)(index_t{i}, index_t{j}, x);
+}
+
+/// As many threads as the y or z axis holds with any block.
+constexpr index_t along_short_axis(index_t n) noexcept { return n < 65535 ? n : 65535; }
+
+template <class Body>
+void launch_loop(stream_ref on, const Body& body, index_t n) {
+  kiln::launch(parallel_for_1d<Body>, kiln::over(n).on(on), n, body);
+}
+template <class Body>
+void launch_loop(stream_ref on, const Body& body, index_t n0, index_t n1) {
+  kiln::launch(parallel_for_2d<Body>, kiln::over(n1, along_short_axis(n0)).on(on), n0, n1, body);
+}
+template <class Body>
+void launch_loop(stream_ref on, const Body& body, index_t n0, index_t n1, index_t n2) {
+  const launch_config config = kiln::over(n2, along_short_axis(n1), along_short_axis(n0));
+  kiln::launch(parallel_for_3d<Body>, config.on(on), n0, n1, n2, body);
+}
+
+#else
+
+KILN_DETAIL_NEEDS_PLUGIN void parallel_for_kernel();
+
+template <class... Arguments>
+KILN_DETAIL_INLINE void launch_loop(const Arguments&...) {
+  parallel_for_kernel();
+}
+
+#endif
+
+template <class Body, class... Extents>
+KILN_DETAIL_INLINE void parallel_for(stream_ref on, const Body& body, Extents... extents) {
+  if constexpr (!std::is_class_v<Body>)
+    static_assert(never<Body>, "the body of kiln::parallel_for is a lambda or a function object");
+  else if constexpr (!std::is_invocable_v<Body&, decltype(static_cast<index_t>(extents))...>)
+    static_assert(never<Body>, "the body of kiln::parallel_for takes one index for each extent");
+  else
+    detail::launch_loop(on, body, static_cast<index_t>(extents)...);
+}
+
+} // namespace detail
+
+/// Calls `body(i)` for each `i` in [0, n), in no particular order. Like any launch, it does not
+/// wait.
+template <detail::integer N, class Body>
+KILN_DETAIL_INLINE void parallel_for(N n, const Body& body, stream_ref on = {}) {
+  detail::parallel_for(on, body, n);
+}
+
+/// Calls `body(i, j)`. Neighbouring threads differ in the last index, which suits C order.
+template <detail::integer N0, detail::integer N1, class Body>
+KILN_DETAIL_INLINE void parallel_for(N0 n0, N1 n1, const Body& body, stream_ref on = {}) {
+  detail::parallel_for(on, body, n0, n1);
+}
+
+/// Calls `body(i, j, k)`.
+template <detail::integer N0, detail::integer N1, detail::integer N2, class Body>
+KILN_DETAIL_INLINE void parallel_for(N0 n0, N1 n1, N2 n2, const Body& body, stream_ref on = {}) {
+  detail::parallel_for(on, body, n0, n1, n2);
+}
+
+} // namespace kiln

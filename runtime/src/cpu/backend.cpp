@@ -1,0 +1,88 @@
+// The back-end interface on the host. All work is finished when the call that submits it returns,
+// so there is nothing for streams and events to order.
+#include "src/cpu/backend.hpp"
+
+#include "src/cpu/launch.hpp"
+#include "src/cuda/driver.hpp"
+#include "src/fail.hpp"
+
+#include <cstdlib>
+#include <cstring>
+
+namespace kiln::runtime::cpu {
+namespace {
+
+/// The most that any GPU gives a block.
+constexpr std::size_t max_shared_bytes = std::size_t{227} << 10;
+
+class cpu_backend final : public backend {
+public:
+  backend_kind kind() const override { return backend_kind::cpu; }
+  int device_count() const override { return 1; }
+  int current_device() override { return 0; }
+  void select_device(int /*device*/) override {}
+  const device_properties& properties(int /*device*/) override { return properties_; }
+  void synchronize() override {}
+
+  void launch(kernel& target, const launch_config& config, void* block) override {
+    const launch_limits limits{max_block_threads, target.description.static_shared_bytes,
+                               max_shared_bytes};
+    if (const auto shape = resolve_shape(target.description, config, limits))
+      run_grid(target, *shape, block);
+  }
+  void unload(module& /*code*/) noexcept override {}
+
+  detail::allocation allocate(detail::memory_kind /*kind*/, std::size_t bytes,
+                              detail::contents initial, const stream_ref* /*on*/) override {
+    // Linux may grant more than there is, and kill the process when it is touched.
+    void* data = nullptr;
+    if (bytes > properties_.memory_bytes || posix_memalign(&data, detail::buffer_alignment, bytes))
+      fail(error_kind::out_of_memory, "out of memory: cannot allocate ", bytes,
+           " bytes on the CPU, which has ", properties_.memory_bytes);
+    if (initial == detail::contents::zeros)
+      std::memset(data, 0, bytes);
+    return {data, nullptr};
+  }
+  void deallocate(detail::memory_kind /*kind*/, detail::allocation memory) noexcept override {
+    std::free(memory.data);
+  }
+  void release_cached_memory() override {}
+  void copy(const void* from, void* to, std::size_t bytes, const stream_ref* /*on*/) override {
+    std::memcpy(to, from, bytes);
+  }
+  bool is_pageable(const void* /*data*/) override { return true; }
+  void check_reachable(const void* data) override {
+    if (cuda::is_gpu_only_memory(data))
+      refuse("device_view: the pointer is to GPU memory, but kernels run on the CPU back end; set "
+             "KILN_DEVICE=cuda");
+  }
+
+  CUstream_st* create_stream() override { return nullptr; }
+  void destroy(stream_ref /*owned*/) noexcept override {}
+  void synchronize(stream_ref /*on*/) override {}
+  bool is_done(stream_ref /*on*/) override { return true; }
+  void wait(stream_ref /*on*/, const event::state& /*marker*/) override {}
+
+  void create(event::state& /*marker*/) override {}
+  void destroy(event::state& /*marker*/) noexcept override {}
+  void record(event::state& marker, stream_ref /*on*/) override {
+    marker.time = std::chrono::steady_clock::now();
+  }
+  void synchronize(const event::state& /*marker*/) override {}
+  bool is_done(const event::state& /*marker*/) override { return true; }
+  double elapsed_ms(const event::state& start, const event::state& stop) override {
+    return std::chrono::duration<double, std::milli>(stop.time - start.time).count();
+  }
+
+private:
+  const device_properties properties_{.name = "CPU",
+                                      .multiprocessors = concurrency(),
+                                      .memory_bytes = host_memory_bytes(),
+                                      .max_shared_bytes = max_shared_bytes};
+};
+
+} // namespace
+
+std::unique_ptr<backend> start() { return std::make_unique<cpu_backend>(); }
+
+} // namespace kiln::runtime::cpu

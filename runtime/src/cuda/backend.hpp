@@ -1,0 +1,12 @@
+// The CUDA back end.
+#pragma once
+
+#include "core/result.hpp"
+#include "src/backend.hpp"
+
+namespace kiln::runtime::cuda {
+
+/// Says why if the machine has no driver or no GPU. Throws if it has a driver that fails.
+core::result<std::unique_ptr<backend>> start(int default_device);
+
+} // namespace kiln::runtime::cuda

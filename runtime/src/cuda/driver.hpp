@@ -1,0 +1,44 @@
+// Loading the driver, and turning its failures into errors.
+#pragma once
+
+#include "core/result.hpp"
+#include "src/cuda/api.hpp"
+
+#include <string>
+
+namespace kiln::runtime::cuda {
+
+/// Filled by `load_driver`.
+extern constinit driver_api driver;
+
+/// Gives the number of GPUs, or says why there is none. Throws if a driver is there but fails.
+core::result<int> load_driver();
+
+/// Whether the host cannot touch `data` because it is on a GPU. Does not load or start the driver.
+bool is_gpu_only_memory(const void* data);
+
+/// Such as "CUDA_ERROR_OUT_OF_MEMORY (out of memory)".
+std::string describe(status code);
+
+[[noreturn]] void fail_call(status code, const char* action);
+
+/// `action` completes "cannot ...".
+inline void check(status code, const char* action) {
+  if (code != status::success) [[unlikely]]
+    fail_call(code, action);
+}
+
+inline device_address address_of(const void* data) {
+  return reinterpret_cast<device_address>(data);
+}
+
+struct pointer_facts {
+  memory_type type = memory_type::unknown;
+  unsigned is_managed = 0;
+  int device = -1;
+
+  bool is_gpu_only() const { return type == memory_type::device && !is_managed; }
+};
+pointer_facts inspect(const void* data);
+
+} // namespace kiln::runtime::cuda

@@ -1,0 +1,198 @@
+// A module's fat binary becomes a CUDA library at the first launch of one of its kernels, and each
+// kernel keeps a function for every context that it has run in.
+#include "src/cuda/launch.hpp"
+
+#include "src/backend.hpp"
+#include "src/fail.hpp"
+#include "src/launch_shape.hpp"
+
+#include <forward_list>
+
+namespace kiln::runtime::cuda {
+namespace {
+
+/// A kernel in one context. `kernel::backend_state` heads a list of these that only grows.
+struct function {
+  const context* where;
+  CUfunc_st* handle;
+  launch_limits limits;
+  /// Where a parameter aligned past 16 bytes lies depends on the GPU, so the driver must place it.
+  bool passes_leaves;
+  function* next;
+  std::atomic<std::size_t> allowed_shared_bytes;
+};
+
+/// What `module::backend_state` points to.
+struct library {
+  CUlib_st* handle = nullptr;
+  std::forward_list<function> functions;
+};
+
+constinit std::mutex loading;
+
+/// Loading allocates, which a graph capture anywhere in the process would otherwise forbid.
+class relaxed_capture {
+public:
+  relaxed_capture() { driver.cuThreadExchangeStreamCaptureMode(&mode_); }
+  relaxed_capture(const relaxed_capture&) = delete;
+  ~relaxed_capture() { driver.cuThreadExchangeStreamCaptureMode(&mode_); }
+
+private:
+  capture_mode mode_ = capture_mode::relaxed;
+};
+
+void check_loaded(status code, const kernel& target, const device& gpu) {
+  if (code == status::success)
+    return;
+  const core::manifest& manifest = target.owner.manifest;
+  std::string built_for;
+  for (const std::string& architecture : manifest.architectures)
+    built_for += concat(built_for.empty() ? "" : ", ", architecture);
+  const std::string needed = concat("sm_", gpu.properties.compute_capability);
+  const std::string start = concat("cannot load '", target.description.name, "' from ",
+                                   manifest.source, " on ", gpu.name, " (", needed, "): ");
+  const std::string remedy = concat("compile it with -fplugin-arg-kiln-arch=", needed);
+  int version = 0;
+  switch (code) {
+  case status::no_binary_for_gpu:
+    fail(error_kind::bad_binary, start, "it was built for ", built_for, "; ", remedy);
+  case status::invalid_image:
+  case status::invalid_ptx:
+  case status::unsupported_ptx_version:
+  case status::jit_compiler_not_found:
+  case status::jit_compilation_disabled:
+  case status::not_found:
+    driver.cuDriverGetVersion(&version);
+    fail(error_kind::bad_binary, start, describe(code), "; it was built for ", built_for,
+         " and the driver supports CUDA ", version / 1000, ".", version % 1000 / 10,
+         ": update the driver, or ", remedy, " and a toolkit no newer than that");
+  default:
+    fail(code == status::out_of_memory ? error_kind::out_of_memory : error_kind::device, start,
+         describe(code));
+  }
+}
+
+function* find_function(const kernel& target, const context& where) {
+  auto* loaded = static_cast<function*>(target.backend_state.load(std::memory_order_acquire));
+  while (loaded && loaded->where != &where)
+    loaded = loaded->next;
+  return loaded;
+}
+
+bool is_overaligned(const core::kernel& description) {
+  for (const core::parameter& parameter : description.parameters)
+    for (const core::leaf& leaf : parameter.leaves)
+      if (leaf.alignment > 16)
+        return true;
+  return false;
+}
+
+[[gnu::cold]] function& load_function(kernel& target, const context& where) {
+  const std::scoped_lock lock(loading);
+  if (function* const loaded = find_function(target, where))
+    return *loaded;
+
+  const relaxed_capture relaxed;
+  const auto require = [&](status code) { check_loaded(code, target, where.gpu); };
+  module& owner = target.owner;
+  if (!owner.backend_state) {
+    auto created = std::make_unique<library>();
+    require(driver.cuLibraryLoadData(&created->handle, owner.record.fat_binary, nullptr, nullptr, 0,
+                                     nullptr, nullptr, 0));
+    owner.backend_state = created.release();
+  }
+  library& code = *static_cast<library*>(owner.backend_state);
+
+  CUkern_st* portable = nullptr;
+  CUfunc_st* handle = nullptr;
+  require(driver.cuLibraryGetKernel(&portable, code.handle, target.description.symbol.c_str()));
+  require(driver.cuKernelGetFunction(&handle, portable));
+  const auto attribute = [&](function_attribute which) {
+    int value = 0;
+    require(driver.cuFuncGetAttribute(&value, which, handle));
+    return static_cast<std::uint32_t>(value);
+  };
+  const launch_limits limits{attribute(function_attribute::max_threads),
+                             attribute(function_attribute::static_shared_bytes),
+                             where.gpu.properties.max_shared_bytes};
+  const std::size_t allowed = attribute(function_attribute::max_dynamic_shared_bytes);
+
+  function& loaded = code.functions.emplace_front();
+  loaded.where = &where;
+  loaded.handle = handle;
+  loaded.limits = limits;
+  loaded.passes_leaves = is_overaligned(target.description);
+  loaded.next = static_cast<function*>(target.backend_state.load());
+  loaded.allowed_shared_bytes = allowed;
+  target.backend_state.store(&loaded, std::memory_order_release);
+  return loaded;
+}
+
+/// Allows all there is, so that racing launches cannot lower the limit for each other.
+[[gnu::cold]] void allow_large_shared_memory(function& loaded) {
+  const std::size_t most = loaded.limits.max_shared_bytes - loaded.limits.static_shared;
+  check(driver.cuFuncSetAttribute(loaded.handle, function_attribute::max_dynamic_shared_bytes,
+                                  static_cast<int>(most)),
+        "allow a kernel more than 48 KiB of shared memory");
+  loaded.allowed_shared_bytes = most;
+}
+
+status submit(const function& loaded, const launch_shape& shape, stream_ref on, void** leaves,
+              void** buffer) {
+  return driver.cuLaunchKernel(loaded.handle, shape.grid[0], shape.grid[1], shape.grid[2],
+                               shape.block[0], shape.block[1], shape.block[2], shape.shared_bytes,
+                               on.native_handle(), leaves, buffer);
+}
+
+[[gnu::noinline]] status submit_leaves(const function& loaded, const launch_shape& shape,
+                                       stream_ref on, const core::kernel& description,
+                                       void* block) {
+  std::size_t count = 0;
+  for (const core::parameter& parameter : description.parameters)
+    count += parameter.leaves.size();
+  auto** const leaves = static_cast<void**>(__builtin_alloca(count * sizeof(void*)));
+  void** next = leaves;
+  for (const core::parameter& parameter : description.parameters)
+    for (const core::leaf& leaf : parameter.leaves)
+      *next++ = static_cast<char*>(block) + leaf.block_offset;
+  return submit(loaded, shape, on, leaves, nullptr);
+}
+
+status submit_buffer(const function& loaded, const launch_shape& shape, stream_ref on,
+                     std::size_t bytes, void* block) {
+  // NOLINTBEGIN(performance-no-int-to-ptr)
+  void* buffer[] = {reinterpret_cast<void*>(launch_buffer_pointer), block,
+                    reinterpret_cast<void*>(launch_buffer_size), &bytes, nullptr};
+  // NOLINTEND(performance-no-int-to-ptr)
+  return submit(loaded, shape, on, nullptr, bytes ? buffer : nullptr);
+}
+
+} // namespace
+
+void launch(const context& where, kernel& target, const launch_config& config, void* block) {
+  function* const known = find_function(target, where);
+  function& loaded = known ? *known : load_function(target, where);
+  const core::kernel& description = target.description;
+  const auto shape = resolve_shape(description, config, loaded.limits);
+  if (!shape)
+    return;
+  if (shape->shared_bytes > loaded.allowed_shared_bytes) [[unlikely]]
+    allow_large_shared_memory(loaded);
+
+  const status code =
+      loaded.passes_leaves
+          ? submit_leaves(loaded, *shape, config.stream, description, block)
+          : submit_buffer(loaded, *shape, config.stream, description.block_bytes, block);
+  if (code != status::success) [[unlikely]]
+    fail_call(code, concat("launch '", description.name, "'").c_str());
+}
+
+void unload(context_table& contexts, module& code) noexcept {
+  const std::unique_ptr<library> loaded(static_cast<library*>(code.backend_state));
+  if (!loaded || is_exiting())
+    return;
+  contexts.drain();
+  driver.cuLibraryUnload(loaded->handle);
+}
+
+} // namespace kiln::runtime::cuda

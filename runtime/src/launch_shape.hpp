@@ -1,0 +1,35 @@
+// The limits of a launch, which are the same on both back ends, and the block that `over` gets.
+#pragma once
+
+#include <kiln/launch_config.hpp>
+
+#include "core/manifest.hpp"
+
+#include <array>
+#include <optional>
+
+namespace kiln::runtime {
+
+/// These hold for every GPU that Kiln supports.
+inline constexpr std::uint32_t max_block_threads = 1024;
+inline constexpr dims max_block = {1024, 1024, 64};
+inline constexpr dims max_grid = {2147483647, 65535, 65535};
+
+/// What depends on the device.
+struct launch_limits {
+  std::uint32_t max_threads;    ///< that the kernel's registers leave room for
+  std::size_t static_shared;    ///< that the kernel takes
+  std::size_t max_shared_bytes; ///< static and dynamic
+};
+
+struct launch_shape {
+  std::array<std::uint32_t, 3> grid;
+  std::array<std::uint32_t, 3> block;
+  std::uint32_t shared_bytes;
+};
+
+/// Throws if `config` is past a limit. Gives nothing for an empty grid.
+std::optional<launch_shape> resolve_shape(const core::kernel& target, const launch_config& config,
+                                          const launch_limits& limits);
+
+} // namespace kiln::runtime

@@ -1,0 +1,179 @@
+// Registration, which runs before the program's constructors and so only notes the record, and the
+// look-up that reads a manifest when one of its kernels is first wanted.
+#include "src/registry.hpp"
+
+#include "src/backend.hpp"
+#include "src/fail.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <list>
+#include <mutex>
+#include <span>
+#include <unordered_map>
+
+namespace kiln::runtime {
+namespace {
+
+struct registration {
+  const detail::module_record* record;
+  std::unique_ptr<module> parsed;
+};
+
+class registry {
+public:
+  /// Never destroyed: libraries unregister after the last static destructor.
+  static registry& instance() {
+    static auto* const only = new registry;
+    return *only;
+  }
+
+  void add(const detail::module_record* record) {
+    const std::scoped_lock lock(mutex_);
+    registrations_.push_back({record, nullptr});
+  }
+
+  std::unique_ptr<module> remove(const detail::module_record* record) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(registrations_, record, &registration::record);
+    if (found == registrations_.end())
+      return nullptr;
+    std::unique_ptr<module> parsed = std::move(found->parsed);
+    registrations_.erase(found);
+    if (parsed)
+      std::erase_if(kernels_, [&](const auto& entry) { return &entry.second->owner == &*parsed; });
+    return parsed;
+  }
+
+  kernel& find(const void* address) {
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = kernels_.find(address); found != kernels_.end())
+      return *found->second;
+    kernel& result = search(address);
+    kernels_.emplace(address, &result);
+    return result;
+  }
+
+private:
+  /// Several files may hold an inline kernel. The oldest is the last that `dlclose` can take away.
+  kernel& search(const void* address) {
+    std::exception_ptr unreadable;
+    for (auto& [record, parsed] : registrations_) {
+      const std::span addresses(record->addresses, record->address_count);
+      if (std::ranges::find(addresses, address) == addresses.end())
+        continue;
+      try {
+        if (!parsed)
+          parsed = std::make_unique<module>(*record);
+      } catch (const error&) {
+        unreadable = std::current_exception();
+        continue;
+      }
+      for (kernel& candidate : parsed->kernels)
+        if (addresses[candidate.description.address] == address)
+          return candidate;
+    }
+    if (unreadable)
+      std::rethrow_exception(unreadable);
+    fail(error_kind::bad_binary,
+         "the function given to kiln::launch is not a kernel: tag it [[kiln::kernel]], and compile "
+         "the file that defines it with clang++ -fplugin=libkiln_plugin.so");
+  }
+
+  std::mutex mutex_;
+  std::list<registration> registrations_;
+  std::unordered_map<const void*, kernel*> kernels_;
+};
+
+/// Counts removals, which void every thread's recent kernels. Zero marks an unused entry.
+constinit std::atomic<std::uint64_t> generation = 1;
+
+struct recent_kernel {
+  const void* address = nullptr;
+  std::uint64_t generation = 0;
+  kernel* found = nullptr;
+};
+constexpr int recent_bits = 6;
+constinit thread_local std::array<recent_kernel, 1 << recent_bits> recent_kernels;
+
+core::manifest read(const detail::module_record& record) {
+  auto manifest = core::read_manifest({record.manifest, record.manifest_size});
+  if (!manifest)
+    fail(error_kind::bad_binary, manifest.error().message);
+  return std::move(*manifest);
+}
+
+bool fits(const core::kernel& description, const detail::module_record& record) {
+  const auto is_aligned = [](const core::parameter& parameter) {
+    return std::ranges::all_of(parameter.leaves, [](const core::leaf& leaf) {
+      return leaf.alignment <= parameter_block_alignment;
+    });
+  };
+  return description.address < record.address_count &&
+         description.cpu.entry < record.address_count &&
+         description.block_bytes <= core::max_parameter_block_bytes &&
+         std::ranges::all_of(description.parameters, is_aligned);
+}
+
+} // namespace
+
+kernel::kernel(module& owner, const core::kernel& description)
+    : owner(owner), description(description),
+      plan(core::packing_plan::identity(description.parameters)) {}
+
+module::module(const detail::module_record& record) :record(record), manifest(read(record)) {
+  for (const core::kernel& description : manifest.kernels) {
+    if (!fits(description, record))
+      fail(error_kind::bad_binary, "the manifest of ", manifest.source, " is damaged at kernel '",
+           description.name, "'");
+    kernels.emplace_back(*this, description);
+  }
+}
+
+kernel& find_kernel(const void* address) {
+  constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+  recent_kernel& recent = recent_kernels[reinterpret_cast<std::uintptr_t>(address) * golden_ratio >>
+                                         (64 - recent_bits)];
+  const std::uint64_t now = generation.load(std::memory_order_acquire);
+  if (recent.address != address || recent.generation != now) [[unlikely]]
+    recent = {address, now, &registry::instance().find(address)};
+  return *recent.found;
+}
+
+} // namespace kiln::runtime
+
+using namespace kiln;
+using namespace kiln::runtime;
+
+// A forked child can launch nothing, and another thread may have held the registry's lock.
+
+void kiln_register_module(const detail::module_record* record) noexcept {
+  if (!is_forked())
+    registry::instance().add(record);
+}
+
+void kiln_unregister_module(const detail::module_record* record) noexcept {
+  if (is_forked())
+    return;
+  const std::unique_ptr<module> removed = registry::instance().remove(record);
+  if (!removed)
+    return;
+  ++generation;
+  if (backend* const running = running_backend())
+    running->unload(*removed);
+}
+
+void kiln_kernel_called(const detail::module_record* record, std::uint32_t kernel_index) {
+  const core::kernel called = read(*record).kernels.at(kernel_index);
+  refuse("kernel '", called.name, "' (", called.location,
+         ") was called as a function on the host: start it with kiln::launch");
+}
+
+void kiln_outside_kernel(const char* what, const char* site) noexcept {
+  std::fprintf(stderr, "kiln: %s: %s exists only in a kernel, but host code reached it\n", site,
+               what);
+  std::abort();
+}
