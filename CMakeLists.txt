@@ -4,6 +4,7 @@ project(Kiln VERSION 0.1.0 LANGUAGES C CXX
 
 option(KILN_BUILD_PLUGIN "Build the Clang plugin; without it only the runtime is built" ON)
 option(KILN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_BUILD_BENCHMARKS "Build the benchmarks, which need nvcc" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -21,13 +22,25 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wall> $<$<COMPILE_LANGUAGE:CXX>:-Wextra>)
 
+set(KILN_CLANG_VERSION 22)
+
 add_subdirectory(runtime)
 if(KILN_BUILD_PLUGIN)
   add_subdirectory(passes)
   add_subdirectory(plugin)
 endif()
 
+include(cmake/Package.cmake)
+include(cmake/KilnEnable.cmake)
+kiln_compiler_is_supported(compiler_loads_plugin)
+
 if(KILN_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)
+  if(compiler_loads_plugin)
+    add_subdirectory(examples)
+  endif()
+endif()
+if(KILN_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
 endif()

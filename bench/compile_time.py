@@ -1,0 +1,73 @@
+#!/usr/bin/env python3
+"""Times Kiln and nvcc in turn on the files in compile_time/. Needs no GPU."""
+
+import argparse
+import resource
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from report import print_table
+
+BENCH = Path(__file__).resolve().parent
+
+
+def processor_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def measure(command: list[str]) -> tuple[float, float]:
+    """Seconds on the clock, and on the processor."""
+    with tempfile.TemporaryDirectory() as folder:
+        clock, processor = time.perf_counter(), processor_seconds()
+        subprocess.run([*command, "-o", f"{folder}/output"], check=True)
+        return time.perf_counter() - clock, processor_seconds() - processor
+
+
+def cell(samples: tuple[float, ...]) -> str:
+    low, median, high = statistics.quantiles(samples, n=4)
+    return f"{median:.3f} ± {(high - low) / median:.0%}"
+
+
+def compare(name: str, kiln: list[str], nvcc: list[str], runs: int) -> list[list[str]]:
+    # The first round warms the file cache.
+    rounds = [measure(kiln) + measure(nvcc) for _ in range(runs + 1)][1:]
+    columns = list(zip(*rounds, strict=True))
+    rows = []
+    for timer, ours, theirs in zip(["clock", "processor"], columns[:2], columns[2:], strict=True):
+        ratio = statistics.median(theirs) / statistics.median(ours)
+        rows.append([name, timer, cell(ours), cell(theirs), f"{ratio:.1f}"])
+    return rows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=BENCH.parent / "build")
+    parser.add_argument("--arch", default="sm_90")
+    parser.add_argument("--runs", type=int, default=9)
+    arguments = parser.parse_args()
+    if arguments.runs < 2:
+        parser.error("a spread needs two runs or more")
+
+    lib = arguments.build / "lib"
+    kiln = ["clang++-22", "-std=c++20", "-O3", f"-I{BENCH.parent}/runtime/include"]
+    kiln += [f"-fplugin={lib}/libkiln_plugin.so", f"-fplugin-arg-kiln-arch={arguments.arch}"]
+    nvcc = ["nvcc", "-std=c++20", "-O3", f"-arch={arguments.arch}"]
+
+    rows = []
+    for name, stem, kiln_flags, nvcc_flags in [
+        ("one kernel, compiled", "kernel", ["-c"], ["-c"]),
+        ("small program, compiled", "program", ["-c"], ["-c"]),
+        ("small program, compiled and linked", "program", [f"-L{lib}", "-lkiln"], []),
+    ]:
+        file = BENCH / "compile_time" / stem
+        commands = [*kiln, f"{file}.cpp", *kiln_flags], [*nvcc, f"{file}.cu", *nvcc_flags]
+        rows += compare(name, *commands, arguments.runs)
+    print_table(["Work", "Timer", "Kiln, s", "nvcc, s", "Times faster"], rows)
+
+
+if __name__ == "__main__":
+    main()

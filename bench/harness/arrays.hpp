@@ -1,0 +1,20 @@
+// Fills and checks arrays on the device, where a gibibyte takes a millisecond. nvcc compiles these,
+// so that Kiln has no part in judging itself.
+#pragma once
+
+#include <cstdint>
+
+namespace bench {
+
+template <class T>
+void fill_random(T* data, std::int64_t count, double low, double high, std::uint64_t seed);
+
+/// How many elements are further than `tolerance * (1 + |expected|)` from theirs. A NaN is.
+template <class T>
+std::int64_t count_wrong(const T* actual, const double* expected, std::int64_t count,
+                         double tolerance);
+
+/// Throws unless `status` is `cudaSuccess`.
+void check_cuda(int status);
+
+} // namespace bench

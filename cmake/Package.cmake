@@ -1,0 +1,32 @@
+# The names that users of Kiln see, in this build tree and once installed. Every installed path is
+# relative, so the prefix can be moved.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+add_library(Kiln::kiln ALIAS kiln)
+install(TARGETS kiln EXPORT KilnTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(DIRECTORY runtime/include/kiln TYPE INCLUDE)
+
+if(TARGET kiln_plugin)
+  add_library(Kiln::plugin ALIAS kiln_plugin)
+  set_target_properties(kiln_plugin PROPERTIES
+    EXPORT_NAME plugin
+    EXPORT_PROPERTIES KILN_CLANG_VERSION
+    KILN_CLANG_VERSION ${KILN_CLANG_VERSION}
+    INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS kiln_plugin EXPORT KilnTargets LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+  set(plugin_cflags [[-fplugin=${libdir}/libkiln_plugin.so -fpass-plugin=${libdir}/libkiln_plugin.so]])
+endif()
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Kiln")
+write_basic_package_version_file(KilnConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT KilnTargets NAMESPACE Kiln:: DESTINATION "${package_dir}")
+install(FILES
+  cmake/KilnConfig.cmake cmake/KilnEnable.cmake "${PROJECT_BINARY_DIR}/KilnConfigVersion.cmake"
+  DESTINATION "${package_dir}")
+
+file(RELATIVE_PATH libdir_to_includedir
+  "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+configure_file(cmake/kiln.pc.in kiln.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/kiln.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
