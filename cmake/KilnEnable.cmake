@@ -57,7 +57,9 @@ function(kiln_enable target)
   foreach(flag IN LISTS flags)
     target_compile_options(${target} ${scope} "$<$<COMPILE_LANGUAGE:CXX>:${flag}>")
   endforeach()
-  add_dependencies(${target} Kiln::plugin)
+  if(TARGET kiln_plugin_built)
+    add_dependencies(${target} kiln_plugin_built)
+  endif()
 
   # A launch by name refers to no symbol, so the linker would drop the library that has the kernel.
   set(keep_STATIC_LIBRARY --whole-archive)

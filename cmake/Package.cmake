@@ -10,6 +10,9 @@ install(DIRECTORY runtime/include/kiln TYPE INCLUDE)
 
 if(TARGET kiln_plugin)
   add_library(Kiln::plugin ALIAS kiln_plugin)
+  # Ninja starts to compile before a library that is depended on is linked, but waits for this.
+  add_custom_target(kiln_plugin_built)
+  add_dependencies(kiln_plugin_built kiln_plugin)
   set_target_properties(kiln_plugin PROPERTIES
     EXPORT_NAME plugin
     EXPORT_PROPERTIES KILN_CLANG_VERSION
