@@ -5,21 +5,20 @@ if(NOT compiler_loads_plugin)
 endif()
 
 set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "The card that the benchmarks are built for")
-set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_STANDARD 17)
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 find_package(benchmark REQUIRED)
 
-file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp kernels/*.cu)
-add_executable(kiln_bench
-  harness/allocations.cpp
-  harness/arrays.cu
-  harness/main.cpp
-  harness/problem.cpp
-  launch_overhead.cpp
-  launch_overhead.cu
-  ${kernels}
-)
+# CMake 3.25 does not know that nvcc has C++20, so this library must not link libkiln, which asks
+# for it.
+file(GLOB nvcc_sources CONFIGURE_DEPENDS *.cu harness/*.cu kernels/*.cu)
+add_library(kiln_bench_nvcc OBJECT ${nvcc_sources})
+target_include_directories(kiln_bench_nvcc PRIVATE .)
+target_compile_options(kiln_bench_nvcc PRIVATE -O3)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp harness/*.cpp kernels/*.cpp)
+add_executable(kiln_bench ${sources} $<TARGET_OBJECTS:kiln_bench_nvcc>)
 target_include_directories(kiln_bench PRIVATE .)
 target_compile_options(kiln_bench PRIVATE -O3)
 target_compile_definitions(kiln_bench PRIVATE BUILD_TYPE="$<CONFIG>")
