@@ -73,6 +73,7 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
                   pinHostLayout,
                   retarget,
                   assignAddressSpaces,
+                  lowerHalves,
                   recognizeMath,
               });
   simplify(module, target);

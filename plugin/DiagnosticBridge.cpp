@@ -3,7 +3,9 @@
 #include "passes/support/Diagnostic.h"
 #include "plugin/Diagnostics.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DiagnosticHandler.h"
+#include "llvm/IR/DiagnosticPrinter.h"
 
 using namespace clang;
 
@@ -16,6 +18,8 @@ public:
       : inner(std::move(inner)), compiler(compiler) {}
 
   bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
+    if (isRepeat(info))
+      return true;
     const auto* diagnostic = dyn_cast<kiln::Diagnostic>(&info);
     if (!diagnostic)
       return inner->handleDiagnostics(info);
@@ -45,6 +49,18 @@ public:
   bool isAnyRemarkEnabled() const override { return inner->isAnyRemarkEnabled(); }
 
 private:
+  /// The same code is compiled for each architecture and variant, and unrolled.
+  bool isRepeat(const llvm::DiagnosticInfo& info) {
+    const auto* remark = dyn_cast<llvm::DiagnosticInfoIROptimization>(&info);
+    if (remark ? remark->getPassName() != remarkPassName : !isa<kiln::Diagnostic>(info))
+      return false;
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    llvm::DiagnosticPrinterRawOStream printer(stream);
+    info.print(printer);
+    return !reported.insert(text).second;
+  }
+
   SourceLocation translate(const llvm::DiagnosticLocation& location) const {
     if (!location.isValid() || location.getLine() == 0)
       return {};
@@ -58,6 +74,7 @@ private:
 
   std::unique_ptr<DiagnosticHandler> inner;
   CompilerInstance& compiler;
+  llvm::StringSet<> reported;
 };
 
 } // namespace

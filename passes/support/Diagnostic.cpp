@@ -87,6 +87,10 @@ void report(const Instruction& where, DiagnosticSeverity severity, const Twine& 
   diagnose(where.getContext(), severity, std::move(messages));
 }
 
+void remark(const Instruction& where, StringRef name, const Twine& text) {
+  where.getContext().diagnose(OptimizationRemark(remarkPassName, name, &where) << text.str());
+}
+
 void reportError(const Function& where, const Twine& text) {
   diagnose(where.getContext(), DS_Error, {{where.getSubprogram(), text.str()}});
 }

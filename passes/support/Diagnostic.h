@@ -33,6 +33,12 @@ private:
 void report(const llvm::Instruction& where, llvm::DiagnosticSeverity severity,
             const llvm::Twine& text);
 
+/// Says what Kiln did at the instruction's line, under -Rpass=kiln.
+void remark(const llvm::Instruction& where, llvm::StringRef name, const llvm::Twine& text);
+
+/// The name by which -Rpass, -Rpass-missed and -Rpass-analysis select Kiln's remarks.
+inline constexpr const char* remarkPassName = "kiln";
+
 /// At the function's first line.
 void reportError(const llvm::Function& where, const llvm::Twine& text);
 

@@ -16,7 +16,11 @@ core::type type_of(number_format format) {
   switch (format.kind) {
   case number_format::boolean:
     return core::type(core::type_kind::boolean);
+  case number_format::brain_floating:
+    return core::type(core::type_kind::bfloat16);
   case number_format::floating:
+    if (format.size == 2)
+      return core::type(core::type_kind::float16);
     return core::type(format.size == 4 ? core::type_kind::float32 : core::type_kind::float64);
   default:
     return *core::type::integer(format.size * 8, format.kind == number_format::signed_integer);

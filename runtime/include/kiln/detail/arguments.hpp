@@ -2,6 +2,7 @@
 #pragma once
 
 #include <kiln/data_model.hpp>
+#include <kiln/half.hpp>
 #include <kiln/host_argument.hpp>
 
 namespace kiln::detail {
@@ -13,13 +14,12 @@ struct argument_place {
 };
 
 struct number_format {
-  enum : std::uint8_t { boolean, signed_integer, unsigned_integer, floating } kind;
+  enum : std::uint8_t { boolean, signed_integer, unsigned_integer, floating, brain_floating } kind;
   std::uint8_t size;
 };
 
 template <class T>
-concept number =
-    std::is_arithmetic_v<T> || std::is_same_v<T, __int128_t> || std::is_same_v<T, __uint128_t>;
+concept number = builtin_number<T> || half<T>;
 
 template <number T>
 inline constexpr number_format format_of = {std::is_same_v<T, bool>       ? number_format::boolean
@@ -27,6 +27,10 @@ inline constexpr number_format format_of = {std::is_same_v<T, bool>       ? numb
                                             : T(-1) < T(0) ? number_format::signed_integer
                                                            : number_format::unsigned_integer,
                                             sizeof(T)};
+template <>
+inline constexpr number_format format_of<float16> = {number_format::floating, 2};
+template <>
+inline constexpr number_format format_of<bfloat16> = {number_format::brain_floating, 2};
 
 /// Refuses a value that does not survive.
 KILN_DETAIL_API void convert_number(argument_place place, number_format from, const void* source,
@@ -34,7 +38,7 @@ KILN_DETAIL_API void convert_number(argument_place place, number_format from, co
 
 template <number To, number From>
 To checked_number(From value, argument_place place) {
-  if constexpr (requires { To{value}; }) {
+  if constexpr (half<To> ? std::is_same_v<To, From> : requires { To{value}; }) {
     return value;
   } else if constexpr (std::is_same_v<From, long double>) {
     return detail::checked_number<To>(static_cast<double>(value), place);
