@@ -28,6 +28,7 @@ function(kiln_add_device_bitcode name)
 endfunction()
 
 kiln_add_device_bitcode(Primitives ${gpu_flags})
+kiln_add_device_bitcode(Failure ${gpu_flags})
 
 # The parts may have different targets; the passes give them the one that they need.
 add_custom_command(OUTPUT DeviceLibrary.bc DEPENDS ${device_bitcode} VERBATIM

@@ -41,9 +41,15 @@ void runHostPipeline(Module& module) {
                     dropNoAlias, // inlining would turn the attribute into metadata
                     inlineWrappers,
                     flattenArguments,
+                    recognizeFailures,
+                    replaceThrows,
+                    checkIndices,
+                    checkVirtualCalls,
                     prune,
+                    locateFailures,
                     placeShared,
                     compileDevice, // takes its copy before the CPU's meaning is filled in
+                    lowerCpuFailures,
                     lowerCpuPrimitives,
                     passContext,
                     buildCpuEntries,
@@ -81,8 +87,10 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
   run(module, {mapMath, reportUnsupported});
   if (hasErrors(module))
     return;
-  run(module, {linkLibdevice});
+  run(module, {dropNeedlessVirtualChecks, linkLibdevice});
   optimize(module, target);
+  // Last, so that a kernel whose checks were all optimised away pays nothing.
+  run(module, {lowerGpuFailures});
 }
 
 void addPipeline(ModulePassManager& passes) { passes.addPass(KilnPass(runHostPipeline)); }

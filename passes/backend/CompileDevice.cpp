@@ -8,10 +8,12 @@
 #include "passes/backend/DeviceModule.h"
 #include "passes/backend/FatBinary.h"
 #include "passes/backend/Target.h"
+#include "passes/failures/Failure.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
 #include "passes/support/Options.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Verifier.h"
@@ -32,6 +34,21 @@ Error verify(const Module& device) {
   return Error::success();
 }
 
+/// If any variant can fail on any architecture, launches pass a report; the others ignore it.
+void noteFailingKernels(Module& device, Module& host) {
+  StringSet<> failing;
+  for (const Function* kernel : kernelsOf(device))
+    if (kernel->hasFnAttribute(canFailAttribute))
+      failing.insert(*attributeOf(*kernel, attribute::kernel));
+  for (Function* kernel : kernelsOf(host)) {
+    if (!failing.contains(*attributeOf(*kernel, attribute::kernel)))
+      continue;
+    core::kernel description = descriptionOf(*kernel);
+    description.can_fail = true;
+    setDescription(*kernel, description);
+  }
+}
+
 Error compileFor(StringRef architecture, Module& host, FatBinaryBuilder& fatBinary) {
   const std::unique_ptr<TargetMachine> target = createTargetMachine(architecture);
   const std::unique_ptr<Module> device = extractDeviceModule(host);
@@ -40,6 +57,7 @@ Error compileFor(StringRef architecture, Module& host, FatBinaryBuilder& fatBina
   if (hasErrors(host))
     return Error::success();
 
+  noteFailingKernels(*device, host);
   StripDebugInfo(*device);
   if (Error error = fatBinary.keep(architecture + ".ll", [&](raw_ostream& out) { out << *device; }))
     return error;

@@ -7,6 +7,7 @@
 //
 // Constants are copied only if they point to something that is, as a virtual table does.
 #include "passes/Passes.h"
+#include "passes/failures/Failure.h"
 #include "passes/support/Kernels.h"
 #include "passes/support/Reachability.h"
 
@@ -18,7 +19,7 @@ namespace kiln {
 namespace {
 
 bool isCopyableFunction(const GlobalValue& value) {
-  return isa<Function>(value) && !value.isDeclaration();
+  return isa<Function>(value) && (!value.isDeclaration() || value.getName() == pureVirtualFunction);
 }
 
 bool pointsInto(GlobalVariable& variable, const GlobalSet& set) {

@@ -3,6 +3,7 @@
 #include "passes/Passes.h"
 #include "passes/device/Math.h"
 #include "passes/device/Unsupported.h"
+#include "passes/failures/Failure.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Reachability.h"
 
@@ -18,7 +19,7 @@ namespace {
 bool isMissing(const GlobalValue& value) {
   const auto* function = dyn_cast<Function>(&value);
   return value.isDeclaration() && !(function && function->isIntrinsic()) &&
-         !value.getName().starts_with(libdevicePrefix);
+         !value.getName().starts_with(libdevicePrefix) && value.getName() != failFunction;
 }
 
 /// The undefined globals that `instruction` mentions, itself or through constant tables.

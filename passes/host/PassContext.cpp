@@ -8,6 +8,7 @@
 #include "passes/Passes.h"
 #include "passes/host/Context.h"
 #include "passes/support/Kernels.h"
+#include "passes/support/PassDown.h"
 #include "passes/support/Rewriting.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -21,50 +22,15 @@ bool keepsSignature(const Function& function) {
   return function.hasAddressTaken() || function.isVarArg();
 }
 
-/// Replaces `call` by one of `callee` that passes a placeholder for the context as well.
-void redirect(CallBase& call, Function& callee) {
-  IRBuilder<> builder(&call);
-  SmallVector<Value*> arguments(call.args());
-  arguments.push_back(callExternal(builder, contextPlaceholder, builder.getPtrTy(), {}));
-  CallInst* replacement = builder.CreateCall(&callee, arguments);
-  replacement->setCallingConv(call.getCallingConv());
-  replacement->setAttributes(call.getAttributes());
-  replacement->removeFnAttr(Attribute::Memory);
-  call.replaceAllUsesWith(replacement);
-  call.eraseFromParent();
-}
-
-/// Replaces `function` by one with the extra parameter, and returns that parameter.
-Value* addParameter(Function& function) {
-  SmallVector<Type*> types(function.getFunctionType()->params());
-  types.push_back(PointerType::getUnqual(function.getContext()));
-  Function* extended =
-      Function::Create(FunctionType::get(function.getReturnType(), types, /*isVarArg=*/false),
-                       function.getLinkage(), function.getAddressSpace());
-  function.getParent()->getFunctionList().insert(function.getIterator(), extended);
-  extended->takeName(&function);
-  extended->copyAttributesFrom(&function);
-  extended->copyMetadata(&function, /*Offset=*/0);
-  extended->splice(extended->begin(), &function);
-  for (auto [from, to] : zip_first(function.args(), extended->args())) {
-    from.replaceAllUsesWith(&to);
-    to.takeName(&from);
-  }
-  for (CallBase* call : callsOf(function))
-    redirect(*call, *extended);
-  function.eraseFromParent();
-
-  // `const` and `pure` were said of a function that read no context.
-  extended->removeFnAttr(Attribute::Memory);
-  for (BasicBlock& block : *extended)
-    if (CallInst* call = block.getTerminatingMustTailCall())
-      call->setTailCallKind(CallInst::TCK_None);
-
-  Argument* context = std::prev(extended->arg_end());
-  context->setName("context");
-  context->addAttr(Attribute::ReadOnly);
-  context->addAttr(Attribute::NoAlias);
-  return context;
+Value* addParameter(Function& function, Function& placeholder) {
+  const SmallVector<CallBase*> calls = callsOf(function);
+  Argument& context = appendParameter(function);
+  for (CallBase* call : calls)
+    appendArgument(*call, placeholder);
+  context.setName("context");
+  context.addAttr(Attribute::ReadOnly);
+  context.addAttr(Attribute::NoAlias);
+  return &context;
 }
 
 Value* loadFromSlot(Function& function) {
@@ -80,9 +46,7 @@ Value* loadFromSlot(Function& function) {
 } // namespace
 
 void passContext(Module& module) {
-  auto& placeholder = *cast<Function>(
-      module.getOrInsertFunction(contextPlaceholder, PointerType::getUnqual(module.getContext()))
-          .getCallee());
+  Function& placeholder = declarePlaceholder(module, contextPlaceholder);
 
   SetVector<Function*> needing;
   needing.insert_range(kernelsOf(module));
@@ -100,7 +64,7 @@ void passContext(Module& module) {
     if (keepsSignature(*function)) {
       contexts[function] = loadFromSlot(*function);
     } else {
-      auto* context = cast<Argument>(addParameter(*function));
+      auto* context = cast<Argument>(addParameter(*function, placeholder));
       contexts[context->getParent()] = context;
     }
   }

@@ -30,9 +30,16 @@ Expected<Options> Options::parse(ArrayRef<std::string> arguments) {
   Options options;
   for (const StringRef argument : arguments) {
     const auto [name, value] = argument.split('=');
+    if (name == "checked") {
+      if (argument != name)
+        return createStringError("the Kiln option 'checked' takes no value");
+      options.checked = true;
+      continue;
+    }
     if (!is_contained({"arch", "save-temps", "cuda-path"}, name))
-      return createStringError("unknown Kiln option '" + name +
-                               "'; the options are arch=LIST, cuda-path=DIR and save-temps=DIR");
+      return createStringError(
+          "unknown Kiln option '" + name +
+          "'; the options are arch=LIST, checked, cuda-path=DIR and save-temps=DIR");
     if (value.empty())
       return createStringError("the Kiln option '" + name + "' needs a value: -fplugin-arg-kiln-" +
                                name + (name == "arch" ? "=sm_80,sm_90" : "=DIR"));

@@ -14,6 +14,7 @@ struct Options {
   std::vector<std::string> architectures = {"sm_75"};
   std::string saveTemps;
   std::string cudaPath;
+  bool checked = false; ///< kernels test each index of a view
 
   /// Each argument is NAME or NAME=VALUE; a later one overrides an earlier one.
   static llvm::Expected<Options> parse(llvm::ArrayRef<std::string> arguments);

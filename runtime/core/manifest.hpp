@@ -72,6 +72,8 @@ struct kernel {
   std::uint64_t static_shared_bytes = 0;
   std::uint32_t max_threads = 0; ///< from `launch_bounds`; 0 if there is none
   std::uint32_t min_blocks = 0;
+  /// On a GPU it takes the address of a `detail::failure_report` after its leaves.
+  bool can_fail = false;
   cpu_code cpu;
   std::vector<resource_usage> resources;
 

@@ -64,6 +64,7 @@ void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("static_shared_bytes", &kernel::static_shared_bytes);
   visit("max_threads", &kernel::max_threads);
   visit("min_blocks", &kernel::min_blocks);
+  visit("can_fail", &kernel::can_fail);
   visit("cpu", &kernel::cpu);
   visit("resources", &kernel::resources);
 }

@@ -11,6 +11,7 @@
 struct kiln::event::state {
   CUevent_st* handle = nullptr;
   std::chrono::steady_clock::time_point time; ///< on the CPU back end
+  CUstream_st* stream = nullptr;              ///< that it was last recorded on
   bool recorded = false;
 };
 

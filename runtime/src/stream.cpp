@@ -54,6 +54,7 @@ event::state& event::get() const {
 
 void event::record(stream_ref on) {
   active_backend().record(get(), on);
+  state_->stream = on.native_handle();
   state_->recorded = true;
 }
 

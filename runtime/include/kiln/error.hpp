@@ -12,9 +12,10 @@ namespace kiln {
 enum class error_kind : std::uint8_t {
   invalid_argument, ///< the call was refused, and did nothing
   out_of_memory,
-  unavailable, ///< the back end cannot start, or cannot be used in this process
-  bad_binary,  ///< the program holds no code for the kernel that this GPU and runtime can use
-  device,      ///< the driver reported a failure, perhaps of an earlier kernel
+  unavailable,   ///< the back end cannot start, or cannot be used in this process
+  bad_binary,    ///< the program holds no code for the kernel that this GPU and runtime can use
+  device,        ///< the driver reported a failure, perhaps of an earlier kernel
+  kernel_failed, ///< a thread of an earlier kernel failed an assertion or a check, or threw
 };
 
 class KILN_DETAIL_API error : public std::exception {

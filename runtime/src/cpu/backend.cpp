@@ -5,6 +5,7 @@
 #include "src/cpu/launch.hpp"
 #include "src/cuda/driver.hpp"
 #include "src/fail.hpp"
+#include "src/failures.hpp"
 
 #include <cstdlib>
 #include <cstring>
@@ -22,7 +23,7 @@ public:
   int current_device() override { return 0; }
   void select_device(int /*device*/) override {}
   const device_properties& properties(int /*device*/) override { return properties_; }
-  void synchronize() override {}
+  void synchronize() override { throw_failures(std::nullopt); }
 
   void launch(kernel& target, const launch_config& config, void* block) override {
     const launch_limits limits{max_block_threads, target.description.static_shared_bytes,
@@ -47,7 +48,9 @@ public:
     std::free(memory.data);
   }
   void release_cached_memory() override {}
-  void copy(const void* from, void* to, std::size_t bytes, const stream_ref* /*on*/) override {
+  void copy(const void* from, void* to, std::size_t bytes, const stream_ref* on) override {
+    if (!on)
+      synchronize();
     std::memcpy(to, from, bytes);
   }
   bool is_pageable(const void* /*data*/) override { return true; }
@@ -59,8 +62,11 @@ public:
 
   CUstream_st* create_stream() override { return nullptr; }
   void destroy(stream_ref /*owned*/) noexcept override {}
-  void synchronize(stream_ref /*on*/) override {}
-  bool is_done(stream_ref /*on*/) override { return true; }
+  void synchronize(stream_ref on) override { throw_failures(on.native_handle()); }
+  bool is_done(stream_ref on) override {
+    synchronize(on);
+    return true;
+  }
   void wait(stream_ref /*on*/, const event::state& /*marker*/) override {}
 
   void create(event::state& /*marker*/) override {}
@@ -68,8 +74,11 @@ public:
   void record(event::state& marker, stream_ref /*on*/) override {
     marker.time = std::chrono::steady_clock::now();
   }
-  void synchronize(const event::state& /*marker*/) override {}
-  bool is_done(const event::state& /*marker*/) override { return true; }
+  void synchronize(const event::state& marker) override { throw_failures(marker.stream); }
+  bool is_done(const event::state& marker) override {
+    synchronize(marker);
+    return true;
+  }
   double elapsed_ms(const event::state& start, const event::state& stop) override {
     return std::chrono::duration<double, std::milli>(stop.time - start.time).count();
   }

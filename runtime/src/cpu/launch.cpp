@@ -3,6 +3,7 @@
 #include "src/cpu/launch.hpp"
 
 #include "src/cpu/block_scheduler.hpp"
+#include "src/failures.hpp"
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
@@ -58,8 +59,9 @@ char* reserve(std::vector<char>& storage, std::size_t bytes, std::size_t alignme
 
 class grid_run {
 public:
-  grid_run(const kernel& target, const launch_shape& shape, const void* parameters)
-      : code_(target.description.cpu), shape_(shape), parameters_(parameters),
+  grid_run(const kernel& target, const launch_shape& shape, const void* parameters,
+           detail::failure_report& failure)
+      : failure_(failure), code_(target.description.cpu), shape_(shape), parameters_(parameters),
         entry_(reinterpret_cast<detail::cpu_entry>(
             const_cast<void*>(target.owner.record.addresses[code_.entry]))),
         blocks_(std::uint64_t{shape.grid[0]} * shape.grid[1] * shape.grid[2]),
@@ -97,6 +99,7 @@ private:
     std::ranges::copy(shape_.block, context.registers + detail::block_dim_x);
     std::ranges::copy(shape_.grid, context.registers + detail::grid_dim_x);
     context.registers[detail::dynamic_shared_size] = shape_.shared_bytes;
+    context.failure = &failure_;
     context.shared = reserve(space->static_shared, code_.shared_extent, code_.shared_alignment);
     context.dynamic_shared = reserve(space->dynamic_shared, shape_.shared_bytes, 1);
 
@@ -131,6 +134,7 @@ private:
     }
   }
 
+  detail::failure_report& failure_;
   const core::cpu_code& code_;
   const launch_shape& shape_;
   const void* const parameters_;
@@ -144,7 +148,11 @@ private:
 } // namespace
 
 void run_grid(const kernel& target, const launch_shape& shape, const void* parameters) {
-  grid_run(target, shape, parameters).run();
+  detail::failure_report failure; // too large to clear for every launch
+  failure.state = detail::failure_report::vacant;
+  grid_run(target, shape, parameters, failure).run();
+  if (failure.state != detail::failure_report::vacant)
+    post_failure(failure, target.description.name);
 }
 
 int concurrency() { return tbb::this_task_arena::max_concurrency(); }

@@ -60,6 +60,7 @@ inline constexpr unsigned stream_non_blocking = 1;
 inline constexpr unsigned event_disable_timing = 2;
 inline constexpr unsigned host_alloc_portable = 1;
 inline constexpr unsigned host_alloc_device_map = 2;
+inline constexpr unsigned host_register_device_map = 2;
 inline constexpr unsigned attach_global = 1;
 inline constexpr std::uintptr_t launch_buffer_pointer = 1;
 inline constexpr std::uintptr_t launch_buffer_size = 2;

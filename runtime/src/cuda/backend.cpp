@@ -5,6 +5,7 @@
 #include "src/cuda/context.hpp"
 #include "src/cuda/launch.hpp"
 #include "src/fail.hpp"
+#include "src/failures.hpp"
 
 #include <cstring>
 
@@ -30,7 +31,12 @@ public:
   const device_properties& properties(int device) override {
     return contexts_.gpu(device).properties;
   }
-  void synchronize() override { contexts_.current().pool.synchronize(); }
+  void synchronize() override {
+    wait_and_report(std::nullopt, [&] {
+      contexts_.current().pool.synchronize();
+      return true;
+    });
+  }
 
   void launch(kernel& target, const launch_config& config, void* block) override {
     const context_scope where(contexts_, config.stream);
@@ -107,14 +113,8 @@ public:
   void destroy(stream_ref owned) noexcept override {
     driver.cuStreamDestroy(owned.native_handle());
   }
-  void synchronize(stream_ref on) override {
-    contexts_.current();
-    check(driver.cuStreamSynchronize(on.native_handle()), "finish a stream's work");
-  }
-  bool is_done(stream_ref on) override {
-    contexts_.current();
-    return is_finished(driver.cuStreamQuery(on.native_handle()), "finish a stream's work");
-  }
+  void synchronize(stream_ref on) override { ask(driver.cuStreamSynchronize, on); }
+  bool is_done(stream_ref on) override { return ask(driver.cuStreamQuery, on); }
   void wait(stream_ref on, const event::state& marker) override {
     const context_scope where(contexts_, on);
     check(driver.cuStreamWaitEvent(on.native_handle(), marker.handle, 0),
@@ -130,12 +130,8 @@ public:
     const context_scope where(contexts_, on);
     check(driver.cuEventRecord(marker.handle, on.native_handle()), "record an event");
   }
-  void synchronize(const event::state& marker) override {
-    check(driver.cuEventSynchronize(marker.handle), "reach an event");
-  }
-  bool is_done(const event::state& marker) override {
-    return is_finished(driver.cuEventQuery(marker.handle), "reach an event");
-  }
+  void synchronize(const event::state& marker) override { ask(driver.cuEventSynchronize, marker); }
+  bool is_done(const event::state& marker) override { return ask(driver.cuEventQuery, marker); }
   double elapsed_ms(const event::state& start, const event::state& stop) override {
     float milliseconds = 0;
     check(driver.cuEventElapsedTime(&milliseconds, start.handle, stop.handle), "time two events");
@@ -143,6 +139,17 @@ public:
   }
 
 private:
+  bool ask(status (*question)(CUstream_st*), stream_ref on) {
+    return wait_and_report(on.native_handle(), [&] {
+      contexts_.current();
+      return is_finished(question(on.native_handle()), "finish a stream's work");
+    });
+  }
+  static bool ask(status (*question)(CUevent_st*), const event::state& marker) {
+    return wait_and_report(marker.stream,
+                           [&] { return is_finished(question(marker.handle), "reach an event"); });
+  }
+
   static void* allocate_host_accessible(memory_kind kind, std::size_t bytes) {
     void* data = nullptr;
     status code = status::out_of_memory;

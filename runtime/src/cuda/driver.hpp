@@ -28,6 +28,17 @@ inline void check(status code, const char* action) {
     fail_call(code, action);
 }
 
+/// Lets this thread allocate, which a graph capture anywhere in the process would otherwise forbid.
+class relaxed_capture {
+public:
+  relaxed_capture() { driver.cuThreadExchangeStreamCaptureMode(&mode_); }
+  relaxed_capture(const relaxed_capture&) = delete;
+  ~relaxed_capture() { driver.cuThreadExchangeStreamCaptureMode(&mode_); }
+
+private:
+  capture_mode mode_ = capture_mode::relaxed;
+};
+
 inline device_address address_of(const void* data) {
   return reinterpret_cast<device_address>(data);
 }

@@ -3,6 +3,7 @@
 #include "src/cuda/launch.hpp"
 
 #include "src/backend.hpp"
+#include "src/cuda/failure_reports.hpp"
 #include "src/fail.hpp"
 #include "src/launch_shape.hpp"
 
@@ -17,6 +18,7 @@ struct function {
   CUfunc_st* handle;
   launch_limits limits;
   /// Where a parameter aligned past 16 bytes lies depends on the GPU, so the driver must place it.
+  /// It also knows whether this build of a kernel that can fail takes the report.
   bool passes_leaves;
   function* next;
   std::atomic<std::size_t> allowed_shared_bytes;
@@ -29,17 +31,6 @@ struct library {
 };
 
 constinit std::mutex loading;
-
-/// Loading allocates, which a graph capture anywhere in the process would otherwise forbid.
-class relaxed_capture {
-public:
-  relaxed_capture() { driver.cuThreadExchangeStreamCaptureMode(&mode_); }
-  relaxed_capture(const relaxed_capture&) = delete;
-  ~relaxed_capture() { driver.cuThreadExchangeStreamCaptureMode(&mode_); }
-
-private:
-  capture_mode mode_ = capture_mode::relaxed;
-};
 
 void check_loaded(status code, const kernel& target, const device& gpu) {
   if (code == status::success)
@@ -121,7 +112,7 @@ bool is_overaligned(const core::kernel& description) {
   loaded.where = &where;
   loaded.handle = handle;
   loaded.limits = limits;
-  loaded.passes_leaves = is_overaligned(target.description);
+  loaded.passes_leaves = is_overaligned(target.description) || target.description.can_fail;
   loaded.next = static_cast<function*>(target.backend_state.load());
   loaded.allowed_shared_bytes = allowed;
   target.backend_state.store(&loaded, std::memory_order_release);
@@ -150,11 +141,13 @@ status submit(const function& loaded, const launch_shape& shape, stream_ref on, 
   std::size_t count = 0;
   for (const core::parameter& parameter : description.parameters)
     count += parameter.leaves.size();
-  auto** const leaves = static_cast<void**>(__builtin_alloca(count * sizeof(void*)));
+  auto** const leaves = static_cast<void**>(__builtin_alloca((count + 1) * sizeof(void*)));
   void** next = leaves;
   for (const core::parameter& parameter : description.parameters)
     for (const core::leaf& leaf : parameter.leaves)
       *next++ = static_cast<char*>(block) + leaf.block_offset;
+  void* report = description.can_fail ? failure_report_for(*loaded.where, on, false) : nullptr;
+  *next = static_cast<void*>(&report);
   return submit(loaded, shape, on, leaves, nullptr);
 }
 

@@ -27,11 +27,14 @@ enum special_register : std::uint8_t {
   special_register_count = 13,
 };
 
+struct failure_report;
+
 /// What a thread of the CPU back end knows about itself. Compiled code may pass a copy around.
 struct thread_context {
   std::uint32_t registers[special_register_count];
   char* shared; ///< the block's static shared variables
   char* dynamic_shared;
+  failure_report* failure;
 };
 
 /// Runs one thread of a kernel that needs fibers. For any other kernel it runs every thread of the
@@ -57,6 +60,11 @@ KILN_DETAIL_API void kiln_unregister_module(const kiln::detail::module_record* r
 /// The running thread's slot for its context. A function that is called through a pointer reads it;
 /// an entry that runs a whole block sets it, and the fiber scheduler sets it at every switch.
 KILN_DETAIL_API const kiln::detail::thread_context** kiln_cpu_context_slot() noexcept;
+
+/// The thread of `context` has failed, and returns from its kernel next. See `failure_report`.
+KILN_DETAIL_API void kiln_cpu_fail(const kiln::detail::thread_context* context, const char* site,
+                                   const char* format, const char* text, std::int64_t first,
+                                   std::int64_t second) noexcept;
 
 // The CPU form of the primitive `__kiln_NAME(arguments...)` is `kiln_cpu_NAME(context, site,
 // arguments...)`, where `site` is the "file:line" of the call.

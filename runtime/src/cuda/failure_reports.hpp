@@ -1,0 +1,12 @@
+// The host memory in which kernels on a GPU report their failures.
+#pragma once
+
+#include "src/cuda/context.hpp"
+
+namespace kiln::runtime::cuda {
+
+/// The argument to give a kernel that can fail, when this thread launches it on `on`. Allocates
+/// only the first time for a thread and a stream.
+void* failure_report_for(const context& where, stream_ref on, bool is_cooperative);
+
+} // namespace kiln::runtime::cuda
