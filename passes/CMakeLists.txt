@@ -29,6 +29,8 @@ endfunction()
 
 kiln_add_device_bitcode(Primitives ${gpu_flags})
 kiln_add_device_bitcode(Failure ${gpu_flags})
+# A lane may give a shuffle an undefined value; see common/KeepGuards.cpp.
+kiln_add_device_bitcode(Cooperation ${gpu_flags} -Xclang -no-enable-noundef-analysis)
 
 # The parts may have different targets; the passes give them the one that they need.
 add_custom_command(OUTPUT DeviceLibrary.bc DEPENDS ${device_bitcode} VERBATIM

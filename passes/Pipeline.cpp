@@ -34,11 +34,14 @@ void run(Module& module, std::initializer_list<PassFunction> passes) {
 void runHostPipeline(Module& module) {
   run(module, {importAnnotations});
   if (!kernelsOf(module).empty()) {
+    // clang-format off
     run(module, {
                     outline,
                     stripExceptions,
                     prune,
                     dropNoAlias, // inlining would turn the attribute into metadata
+                    keepGuards,
+                    markCooperative,
                     inlineWrappers,
                     flattenArguments,
                     recognizeFailures,
@@ -49,12 +52,14 @@ void runHostPipeline(Module& module) {
                     locateFailures,
                     placeShared,
                     compileDevice, // takes its copy before the CPU's meaning is filled in
+                    yieldInSpins,
                     lowerCpuFailures,
                     lowerCpuPrimitives,
                     passContext,
                     buildCpuEntries,
                     registerModule,
                 });
+    // clang-format on
   }
   run(module, {guardHostUses});
 }
@@ -76,6 +81,7 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
   run(module, {
                   linkDeviceLibrary, // written for the host's layouts, so retargeted with the rest
                   markUnsupported,
+                  scopeAtomics,
                   pinHostLayout,
                   retarget,
                   assignAddressSpaces,
@@ -89,6 +95,7 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
     return;
   run(module, {dropNeedlessVirtualChecks, linkLibdevice});
   optimize(module, target);
+  run(module, {lowerAtomics}); // inline PTX would hide them from the optimiser
   // Last, so that a kernel whose checks were all optimised away pays nothing.
   run(module, {lowerGpuFailures});
 }

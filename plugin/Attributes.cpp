@@ -100,6 +100,12 @@ struct SharedAttribute final : KilnAttribute {
   }
 };
 
+struct CooperativeAttribute final : KilnAttribute {
+  CooperativeAttribute() : KilnAttribute(annotation::cooperative, "functions", 0, 0) {}
+
+  bool isSubject(const Decl& decl) const override { return isa<FunctionDecl>(decl); }
+};
+
 struct LaunchBoundsAttribute final : KilnAttribute {
   LaunchBoundsAttribute() : KilnAttribute(annotation::launchBounds, "kernels", 1, 1) {}
 
@@ -108,6 +114,7 @@ struct LaunchBoundsAttribute final : KilnAttribute {
 
 const ParsedAttrInfoRegistry::Add<KernelAttribute> kernelEntry("kiln::kernel", "");
 const ParsedAttrInfoRegistry::Add<SharedAttribute> sharedEntry("kiln::shared", "");
+const ParsedAttrInfoRegistry::Add<CooperativeAttribute> cooperativeEntry("kiln::cooperative", "");
 const ParsedAttrInfoRegistry::Add<LaunchBoundsAttribute> boundsEntry("kiln::launch_bounds", "");
 
 } // namespace

@@ -6,6 +6,8 @@
 #include "plugin/Diagnostics.h"
 #include "plugin/KernelTemplates.h"
 
+#include "clang/AST/ExprCXX.h"
+
 using namespace clang;
 
 namespace kiln {
@@ -22,6 +24,11 @@ std::string locationOf(const FunctionDecl& kernel) {
   return (file + ":" + Twine(place.getLine())).str();
 }
 
+bool hasReturn(const Stmt* statement) {
+  return statement && !isa<LambdaExpr>(statement) &&
+         (isa<ReturnStmt>(statement) || llvm::any_of(statement->children(), hasReturn));
+}
+
 class KernelDescriber {
 public:
   KernelDescriber(Sema& sema, const Interface& interface, const FunctionDecl& kernel)
@@ -34,6 +41,9 @@ public:
     description.location = locationOf(kernel);
     description.named = isInOverloadSet(kernel);
     description.internal = !kernel.isExternallyVisible();
+    // A template's body may not have been instantiated yet.
+    const FunctionDecl* pattern = kernel.getTemplateInstantiationPattern();
+    description.cpu.returns_early = hasReturn((pattern ? pattern : &kernel)->getBody());
     readLaunchBounds(description);
     for (const ParmVarDecl* parameter : kernel.parameters())
       description.parameters.push_back(describe(*parameter));

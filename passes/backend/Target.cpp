@@ -23,14 +23,14 @@ unsigned capabilityIn(StringRef architecture) {
 }
 
 /// The oldest that will do, since a driver refuses PTX newer than itself. Kernel parameters beyond
-/// 4 KiB need 8.1, and 128-bit atomics 8.3.
+/// 4 KiB need 8.1, 128-bit accesses 8.3, and atomic ones 8.4.
 StringRef ptxVersionFor(StringRef architecture) {
   const unsigned capability = capabilityIn(architecture);
   if (capability == 88 || capability == 110)
     return "+ptx90";
   if (capability == 103 || capability == 121 || architecture.ends_with("f"))
     return "+ptx88";
-  return capability >= 100 ? "+ptx87" : "+ptx83";
+  return capability >= 100 ? "+ptx87" : capability >= 90 ? "+ptx84" : "+ptx83";
 }
 
 const Target& nvptx() {

@@ -33,6 +33,8 @@ void import(Module& module, const Constant& row, StringRef text) {
     setDescription(*cast<Function>(subject), text);
   else if (text.consume_front(annotation::option))
     Options::record(module, text);
+  else if (text == annotation::cooperative)
+    cast<Function>(subject)->addFnAttr(attribute::cooperative);
   else if (text == annotation::shared)
     cast<GlobalVariable>(subject)->addAttribute(attribute::shared);
 }

@@ -10,6 +10,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
 
@@ -17,6 +18,9 @@ namespace kiln {
 namespace {
 
 bool isMissing(const GlobalValue& value) {
+  // Dynamic shared memory is defined by the launch.
+  if (value.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED)
+    return false;
   const auto* function = dyn_cast<Function>(&value);
   return value.isDeclaration() && !(function && function->isIntrinsic()) &&
          !value.getName().starts_with(libdevicePrefix) && value.getName() != failFunction;

@@ -53,6 +53,8 @@ Value* lower(CallBase& call, StringRef name) {
     return builder.CreateLoad(
         call.getType(),
         builder.CreateInBoundsGEP(call.getType(), context(builder), call.getArgOperand(0)));
+  if (name == "dynamic_shared")
+    return loadPointer(builder, offsetof(detail::thread_context, dynamic_shared));
   return callRuntime(builder, call, name);
 }
 

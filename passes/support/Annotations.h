@@ -17,6 +17,7 @@ inline constexpr llvm::StringLiteral option = "kiln.option:";
 // The user's attributes. Clang copies them into template instantiations and precompiled headers.
 inline constexpr llvm::StringLiteral kernel = "kiln.kernel";
 inline constexpr llvm::StringLiteral shared = "kiln.shared";
+inline constexpr llvm::StringLiteral cooperative = "kiln.cooperative";
 inline constexpr llvm::StringLiteral launchBounds = "kiln.launch_bounds";
 
 } // namespace kiln::annotation

@@ -15,6 +15,8 @@ inline constexpr llvm::StringLiteral kernel = "kiln-kernel";
 inline constexpr llvm::StringLiteral outlined = "kiln-outlined";
 /// On a variable in shared memory. Once placed, its value is its offset on the CPU back end.
 inline constexpr llvm::StringLiteral shared = "kiln-shared";
+/// On a function whose callers must be launched cooperatively.
+inline constexpr llvm::StringLiteral cooperative = "kiln-cooperative";
 } // namespace attribute
 
 /// The host module's global that holds the fat binary.

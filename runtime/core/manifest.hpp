@@ -53,6 +53,8 @@ struct cpu_code {
   address_index entry = 0; ///< a `detail::cpu_entry`
   /// Threads wait for each other, so `entry` runs one thread, on a fiber, and not a whole block.
   bool needs_fibers = false;
+  /// The kernel has a `return`, so a thread that has ended is not missed at a barrier.
+  bool returns_early = false;
   /// The room behind `thread_context::shared`; with padding, so it may exceed the kernel's own sum.
   std::uint64_t shared_extent = 0;
   std::uint64_t shared_alignment = 1;
@@ -74,6 +76,7 @@ struct kernel {
   std::uint32_t min_blocks = 0;
   /// On a GPU it takes the address of a `detail::failure_report` after its leaves.
   bool can_fail = false;
+  bool cooperative = false; ///< all its blocks must run at once
   cpu_code cpu;
   std::vector<resource_usage> resources;
 

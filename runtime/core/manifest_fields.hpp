@@ -48,6 +48,7 @@ void stored_fields(const resource_usage& /*tag*/, auto visit) {
 void stored_fields(const cpu_code& /*tag*/, auto visit) {
   visit("entry", &cpu_code::entry);
   visit("needs_fibers", &cpu_code::needs_fibers);
+  visit("returns_early", &cpu_code::returns_early);
   visit("shared_extent", &cpu_code::shared_extent);
   visit("shared_alignment", &cpu_code::shared_alignment);
 }
@@ -65,6 +66,7 @@ void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("max_threads", &kernel::max_threads);
   visit("min_blocks", &kernel::min_blocks);
   visit("can_fail", &kernel::can_fail);
+  visit("cooperative", &kernel::cooperative);
   visit("cpu", &kernel::cpu);
   visit("resources", &kernel::resources);
 }

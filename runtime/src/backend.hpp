@@ -35,6 +35,8 @@ public:
   /// The step that every way of launching ends in. `block` holds the packed parameters, and is
   /// aligned for them. Makes no heap allocation once `target` has run.
   virtual void launch(kernel& target, const launch_config& config, void* block) = 0;
+  /// For the block and the shared memory of `config`, whose grid is not empty.
+  virtual index_t max_resident_blocks(kernel& target, const launch_config& config) = 0;
   /// Waits for the kernels of `code`, and frees what `launch` attached to it.
   virtual void unload(module& code) noexcept = 0;
 

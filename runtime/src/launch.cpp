@@ -38,6 +38,10 @@ void convert_number(argument_place place, number_format from, const void* source
   }
 }
 
+index_t max_resident_blocks(const void* address, const launch_config& config) {
+  return runtime::active_backend().max_resident_blocks(runtime::find_kernel(address), config);
+}
+
 void launch_kernel(const void* address, const launch_config& config, const void* const* arguments,
                    const std::size_t* sizes, std::size_t count) {
   runtime::backend& backend = runtime::active_backend();

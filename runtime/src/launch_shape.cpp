@@ -9,7 +9,7 @@
 namespace kiln::runtime {
 namespace {
 
-constexpr index_t warp_size = 32;
+constexpr index_t warp_threads = 32;
 
 /// Fills a multiprocessor of any GPU evenly, and fits whatever registers a kernel uses.
 constexpr index_t preferred_threads = 256;
@@ -54,12 +54,12 @@ dims choose_block(const core::kernel& target, const dims& threads, index_t max_t
       extent *= 2;
   };
   // A warp along x coalesces; after that, tiles share more of their neighbours than rows do.
-  grow(block.x, std::min(threads.x, warp_size));
+  grow(block.x, std::min(threads.x, warp_threads));
   grow(block.y, threads.y);
   grow(block.z, std::min(threads.z, max_block.z));
   grow(block.x, threads.x);
-  if (total < warp_size)
-    grow(block.x, block.x * warp_size / total);
+  if (total < warp_threads)
+    grow(block.x, block.x * warp_threads / total);
   return block;
 }
 
@@ -89,6 +89,11 @@ std::array<std::uint32_t, 3> narrow(const dims& size) {
 
 std::optional<launch_shape> resolve_shape(const core::kernel& target, const launch_config& config,
                                           const launch_limits& limits) {
+  if (config.grid == resident) [[unlikely]] {
+    launch_config one_block = config;
+    one_block.grid = config.unit == detail::grid_unit::threads ? preferred_threads : 1;
+    return resolve_shape(target, one_block, limits);
+  }
   const std::size_t shared_bytes = config.shared_bytes;
   if (shared_bytes > limits.max_shared_bytes - limits.static_shared)
     refuse_launch(target, limits.static_shared, " static and ", shared_bytes,
@@ -114,6 +119,18 @@ std::optional<launch_shape> resolve_shape(const core::kernel& target, const laun
   if (!within(grid, max_grid))
     refuse_launch(target, "the grid ", grid, " is over the limit of ", max_grid, " blocks");
   return launch_shape{narrow(grid), narrow(block), static_cast<std::uint32_t>(shared_bytes)};
+}
+
+void fit_resident(const core::kernel& target, const launch_config& config, index_t limit,
+                  launch_shape& shape) {
+  if (config.grid == resident)
+    shape.grid = narrow(std::max<index_t>(limit, 1));
+  const index_t blocks = index_t{shape.grid[0]} * shape.grid[1] * shape.grid[2];
+  if (blocks > limit)
+    refuse_launch(target, "a cooperative grid of ", blocks, " blocks is over the ", limit,
+                  " that can run at once with ", shape.block_threads(), " threads and ",
+                  shape.shared_bytes,
+                  " dynamic bytes of shared memory each; kiln::resident is the largest that fits");
 }
 
 } // namespace kiln::runtime

@@ -26,10 +26,20 @@ struct launch_shape {
   std::array<std::uint32_t, 3> grid;
   std::array<std::uint32_t, 3> block;
   std::uint32_t shared_bytes;
+
+  std::uint32_t block_threads() const { return block[0] * block[1] * block[2]; }
 };
 
 /// Throws if `config` is past a limit. Gives nothing for an empty grid.
 std::optional<launch_shape> resolve_shape(const core::kernel& target, const launch_config& config,
                                           const launch_limits& limits);
+
+inline bool needs_resident_limit(const core::kernel& target, const launch_config& config) {
+  return target.cooperative || config.grid == resident;
+}
+
+/// Given how many blocks can run at once, completes a grid of `resident`, and refuses a larger one.
+void fit_resident(const core::kernel& target, const launch_config& config, index_t limit,
+                  launch_shape& shape);
 
 } // namespace kiln::runtime

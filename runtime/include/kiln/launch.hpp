@@ -13,6 +13,8 @@ KILN_DETAIL_API void launch_kernel(const void* address, const launch_config& con
                                    const void* const* arguments, const std::size_t* sizes,
                                    std::size_t count);
 
+KILN_DETAIL_API index_t max_resident_blocks(const void* address, const launch_config& config);
+
 template <class... Packed>
 void launch_packed(const void* kernel, const launch_config& config, const Packed&... arguments) {
   const void* const addresses[] = {__builtin_addressof(arguments)..., nullptr};
@@ -38,6 +40,14 @@ void launch_staged(sequence<Positions...> positions, const void* kernel,
 }
 
 } // namespace detail
+
+/// How many such blocks of `kernel` can run at once on the current device.
+template <class... Parameters>
+index_t max_resident_blocks(void (*kernel)(Parameters...), dims block,
+                            launch_config::byte_count shared_bytes = 0) {
+  return detail::max_resident_blocks(reinterpret_cast<const void*>(kernel),
+                                     {.block = block, .shared_bytes = shared_bytes});
+}
 
 /// Starts `kernel`, and does not wait for it unless an argument is `in`, `out` or `inout`. A number
 /// that does not survive the conversion to its parameter is refused.

@@ -12,6 +12,9 @@ namespace detail {
 enum class grid_unit : std::uint8_t { blocks, threads };
 } // namespace detail
 
+/// As a grid: as many blocks as can run at once, along x, which a cooperative launch cannot exceed.
+inline constexpr dims resident = {INT64_MIN, 1, 1};
+
 struct launch_config {
   dims grid = {};
   dims block = {};

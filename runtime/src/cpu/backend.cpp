@@ -16,6 +16,12 @@ namespace {
 /// The most that any GPU gives a block.
 constexpr std::size_t max_shared_bytes = std::size_t{227} << 10;
 
+std::optional<launch_shape> shape_of(const kernel& target, const launch_config& config) {
+  return resolve_shape(
+      target.description, config,
+      {max_block_threads, target.description.static_shared_bytes, max_shared_bytes});
+}
+
 class cpu_backend final : public backend {
 public:
   backend_kind kind() const override { return backend_kind::cpu; }
@@ -26,10 +32,15 @@ public:
   void synchronize() override { throw_failures(std::nullopt); }
 
   void launch(kernel& target, const launch_config& config, void* block) override {
-    const launch_limits limits{max_block_threads, target.description.static_shared_bytes,
-                               max_shared_bytes};
-    if (const auto shape = resolve_shape(target.description, config, limits))
-      run_grid(target, *shape, block);
+    auto shape = shape_of(target, config);
+    if (!shape)
+      return;
+    if (needs_resident_limit(target.description, config))
+      fit_resident(target.description, config, cpu::max_resident_blocks(*shape), *shape);
+    run_grid(target, *shape, block);
+  }
+  index_t max_resident_blocks(kernel& target, const launch_config& config) override {
+    return cpu::max_resident_blocks(*shape_of(target, config));
   }
   void unload(module& /*code*/) noexcept override {}
 

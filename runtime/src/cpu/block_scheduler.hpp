@@ -3,23 +3,38 @@
 #pragma once
 
 #include <kiln/detail/abi.hpp>
+#include <kiln/detail/failure.hpp>
 
+#include "core/manifest.hpp"
 #include "src/cpu/fiber.hpp"
+#include "src/cpu/warp.hpp"
 
+#include <atomic>
+#include <string>
 #include <utility>
 
 namespace kiln::runtime::cpu {
 
+/// A call at which a thread waits.
+struct wait_point {
+  const char* what; ///< as the user knows it
+  const char* site; ///< "file:line"
+};
+
 struct block_thread {
   detail::thread_context context;
   fiber* stack;
-  block_thread* next;     ///< in the one queue that holds this thread
-  const char* waiting_at; ///< "file:line", while it waits
+  std::uint32_t rank; ///< in the block, with x running fastest
+  bool ended = true;
+  block_thread* next = nullptr; ///< in the one queue that holds this thread
+  wait_point waiting_at = {};
+  lane_set active_lanes = 0; ///< the answer to its `activemask`
 };
 
 class thread_queue {
 public:
   std::uint32_t size() const { return size_; }
+  const block_thread& front() const { return *first_; }
 
   void push(block_thread& thread) {
     thread.next = nullptr;
@@ -48,43 +63,84 @@ private:
   std::uint32_t size_ = 0;
 };
 
+inline bool has_failed(detail::failure_report& report) {
+  return std::atomic_ref(report.state).load(std::memory_order_relaxed) != report.vacant;
+}
+
+/// Why no thread of a block is ready.
+enum class block_state : std::uint8_t {
+  ended,
+  yielded,         ///< some thread polls memory, and can go on at any time
+  at_grid_barrier, ///< all of them
+  stuck,           ///< they wait for each other in vain
+};
+
 class block_scheduler {
 public:
-  /// The scheduler of the kernel's thread that calls this.
+  /// The scheduler of the kernel's thread that calls this. Once that thread has waited it may be on
+  /// another OS thread, so a function calls this once, before it waits.
   static block_scheduler& current();
 
   /// Takes a fiber for each thread of a block of the shape in `model`, until `release`.
   void acquire(const detail::thread_context& model);
+  /// Abandons any threads that have not ended.
   void release() noexcept;
 
   /// Makes every thread ready to run `entry` in the block whose index is in `block`.
-  void start(detail::cpu_entry entry, const void* parameters, const detail::thread_context& block);
-  /// Runs until no thread is ready, and gives the number that have not ended. Those wait for
-  /// something outside the block, or for each other in vain.
-  std::uint32_t resume();
+  void start(detail::cpu_entry entry, const core::cpu_code& code, const void* parameters,
+             const detail::thread_context& block);
+  /// Runs until no thread is ready.
+  block_state resume();
+  void open_grid_barrier() { ready_.append(grid_barrier_); }
+  /// The block's index, and where its threads are.
+  std::string describe() const;
 
-  // For the running thread. An operation that involves other threads is made of these two: it
-  // waits in a queue of its own, and whoever completes it wakes that queue.
+  // For the running thread.
 
-  /// Joins `queue`; if `completes`, wakes it. Returns when this thread's turn has come again.
-  void wait(thread_queue& queue, const char* site, bool completes);
-  void wake(thread_queue& queue) { ready_.append(queue); }
-
-  /// As on a GPU, threads that have ended count as arrived.
-  void barrier(const char* site) { wait(barrier_, site, barrier_.size() + 1 == live_); }
+  struct tally {
+    std::uint32_t ayes;
+    std::uint32_t threads;
+  };
+  tally barrier(const char* site, bool vote);
+  void grid_barrier(const char* site) { wait(grid_barrier_, {"the grid's sync", site}); }
+  std::uint32_t warp_operation(wait_point where, const warp_request& request);
+  lane_set activemask(const char* site);
+  void poll() {
+    if (++polls_ % polls_per_turn == 0)
+      wait(yielded_, {"a polling loop", ""});
+  }
+  /// For a call that breaks a rule: never returns, and `why` says what the thread is stuck at.
+  void refuse(wait_point why);
 
 private:
+  static constexpr std::uint32_t polls_per_turn = 16;
+
   [[noreturn]] static void fiber_body();
   static fiber_pool& pool();
   static void run_thread();
+  void end(block_thread& thread);
   void switch_from(fiber& self);
+  void wait(thread_queue& queue, wait_point where);
+  bool holds_whole_block(const thread_queue& queue) const;
+  void open_barrier_if_complete();
+  void wake_lanes(std::uint32_t warp_index, lane_set lanes);
+  void answer_activemask();
 
   detail::cpu_entry entry_ = nullptr;
   const void* parameters_ = nullptr;
+  bool returns_early_ = false;
   std::vector<fiber*> fibers_;
   std::vector<block_thread> threads_;
+  std::vector<warp> warps_;
   thread_queue ready_;
+  thread_queue yielded_;
+  thread_queue converging_; ///< at `activemask`
   thread_queue barrier_;
+  thread_queue grid_barrier_;
+  bool at_different_barriers_ = false;
+  std::uint32_t ayes_ = 0; ///< among the threads at the barrier
+  tally last_tally_{};
+  std::uint32_t polls_ = 0;
   std::uint32_t live_ = 0;
   block_thread* running_ = nullptr;
   fiber* home_ = nullptr; ///< the caller of `resume`

@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <fstream>
 #include <system_error>
+#include <utility>
 
 namespace kiln::runtime::cpu {
 namespace {
@@ -35,7 +36,7 @@ char* map(std::size_t bytes) {
 std::size_t protected_stack_limit() {
   std::size_t max_mappings = 65530;
   std::ifstream("/proc/sys/vm/max_map_count") >> max_mappings;
-  return std::max<std::size_t>(max_mappings / 4, max_block_threads);
+  return std::max<std::size_t>(max_mappings / 4, fiber_pool::least_capacity());
 }
 
 } // namespace
@@ -47,6 +48,15 @@ fiber::fiber(body run, char* stack, std::size_t stack_size)
       run_(run), stack_(stack), stack_size_(stack_size),
       tsan_fiber_(__tsan_create_fiber ? __tsan_create_fiber(0) : nullptr) {}
 
+void fiber::restart() {
+  char* const stack = static_cast<char*>(const_cast<void*>(stack_));
+  if (__asan_unpoison_memory_region)
+    __asan_unpoison_memory_region(stack, stack_size_);
+  if (__tsan_create_fiber)
+    __tsan_destroy_fiber(std::exchange(tsan_fiber_, __tsan_create_fiber(0)));
+  resume_at_ = boost::context::detail::make_fcontext(stack + stack_size_, stack_size_, start);
+}
+
 void fiber::start(boost::context::detail::transfer_t from) {
   fiber& self = *static_cast<fiber*>(from.data)->target_;
   self.arrive(from);
@@ -54,8 +64,10 @@ void fiber::start(boost::context::detail::transfer_t from) {
 }
 
 // ThreadSanitizer spends much memory on each fiber, so under it the blocks take turns.
+std::size_t fiber_pool::least_capacity() { return __tsan_create_fiber ? max_block_threads : 16384; }
+
 fiber_pool::fiber_pool(fiber::body run)
-    : run_(run), capacity_(__tsan_create_fiber ? max_block_threads : protected_stack_limit()) {}
+    : run_(run), capacity_(__tsan_create_fiber ? least_capacity() : protected_stack_limit()) {}
 
 fiber* fiber_pool::create() {
   char* const start = map(guard_bytes + stack_bytes);

@@ -23,6 +23,9 @@ public:
   fiber(body run, char* stack, std::size_t stack_size);
   fiber(const fiber&) = delete;
 
+  /// Forgets what this fiber, which is not running, was doing.
+  void restart();
+
   /// Called on this fiber; returns when another switches back to it.
   void switch_to(fiber& next) {
     if (__sanitizer_start_switch_fiber)
@@ -59,6 +62,9 @@ public:
   static constexpr std::size_t stack_bytes = std::size_t{768} << 10;
 
   explicit fiber_pool(fiber::body run);
+
+  /// This many can be taken at once on any machine.
+  static std::size_t least_capacity();
 
   /// Fills the empty `taken`. Waits for others to give theirs back if no more may be made.
   void take(std::size_t count, std::vector<fiber*>& taken);

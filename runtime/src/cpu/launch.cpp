@@ -1,67 +1,53 @@
 // One oneTBB task a core, each of which claims runs of blocks in the grid's order. A block that
 // waits for an earlier one, as in a chained scan, therefore makes progress as it does on a GPU.
+//
+// The blocks of a cooperative launch all exist at once instead, and run in rounds: each as far as
+// it can, and then the grid's barrier opens if they are all at it. No core ever waits for another.
 #include "src/cpu/launch.hpp"
 
-#include "src/cpu/block_scheduler.hpp"
+#include "src/cpu/workspace.hpp"
+#include "src/fail.hpp"
 #include "src/failures.hpp"
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
-#include <algorithm>
-#include <cassert>
-#include <memory>
+#include <span>
 
 namespace kiln::runtime::cpu {
 namespace {
 
 using detail::thread_context;
 
-/// A cache line, and more than any vector type needs.
-constexpr std::size_t min_shared_alignment = 128;
+/// Each may have its own 227 KiB of shared memory.
+constexpr std::uint64_t max_cooperative_blocks = 1024;
 
-/// What a task needs to run blocks. Kept between launches, so that a warm one allocates nothing.
-struct workspace {
-  std::vector<char> static_shared;
-  std::vector<char> dynamic_shared;
-  block_scheduler scheduler;
-  workspace* next = nullptr;
-};
-
-/// Borrows an idle workspace. They are not `thread_local`: static destructors may launch.
-class workspace_lease {
-public:
-  workspace_lease() {
-    const std::scoped_lock lock(mutex);
-    held_ = idle ? std::exchange(idle, idle->next) : new workspace;
-  }
-  workspace_lease(const workspace_lease&) = delete;
-  ~workspace_lease() {
-    const std::scoped_lock lock(mutex);
-    held_->next = std::exchange(idle, held_);
-  }
-
-  workspace* operator->() const { return held_; }
-
-private:
-  static constinit inline std::mutex mutex;
-  static constinit inline workspace* idle = nullptr;
-  workspace* held_;
-};
-
-char* reserve(std::vector<char>& storage, std::size_t bytes, std::size_t alignment) {
-  alignment = std::max(alignment, min_shared_alignment);
-  storage.resize(std::max(storage.size(), bytes + alignment));
-  void* start = storage.data();
-  std::size_t room = storage.size();
-  return static_cast<char*>(std::align(alignment, bytes, start, room));
+/// Runs `task(i)` for each `i` below `count`, on as many cores.
+void run_tasks(std::uint64_t count, auto task) {
+  if (count == 1)
+    return task(0);
+  hidden_ordering started;
+  hidden_ordering ended;
+  started.release();
+  // Isolated, or cancelling a oneTBB algorithm that the caller is in would drop blocks.
+  tbb::task_group_context group(tbb::task_group_context::isolated);
+  tbb::parallel_for(
+      std::uint64_t{0}, count,
+      [&](std::uint64_t i) {
+        started.acquire();
+        task(i);
+        ended.release();
+      },
+      tbb::simple_partitioner(), group);
+  ended.acquire();
 }
 
 class grid_run {
 public:
   grid_run(const kernel& target, const launch_shape& shape, const void* parameters,
            detail::failure_report& failure)
-      : failure_(failure), code_(target.description.cpu), shape_(shape), parameters_(parameters),
+      : failure_(failure), description_(target.description), code_(target.description.cpu),
+        shape_(shape), parameters_(parameters),
         entry_(reinterpret_cast<detail::cpu_entry>(
             const_cast<void*>(target.owner.record.addresses[code_.entry]))),
         blocks_(std::uint64_t{shape.grid[0]} * shape.grid[1] * shape.grid[2]),
@@ -69,51 +55,65 @@ public:
         run_length_(std::max<std::uint64_t>(1, blocks_ / (tasks_ * runs_per_task))) {}
 
   void run() {
-    if (tasks_ == 1)
-      return run_task();
-    hidden_ordering started;
-    hidden_ordering ended;
-    started.release();
-    // Isolated, or cancelling a oneTBB algorithm that the caller is in would drop blocks.
-    tbb::task_group_context group(tbb::task_group_context::isolated);
-    tbb::parallel_for(
-        std::uint64_t{0}, tasks_,
-        [&](std::uint64_t) {
-          started.acquire();
-          run_task();
-          ended.release();
-        },
-        tbb::simple_partitioner(), group);
-    ended.acquire();
+    // Isolation keeps a thread that holds the lock from taking up a task that launches too.
+    if (description_.cooperative && code_.needs_fibers)
+      tbb::this_task_arena::isolate([&] { run_all_at_once(); });
+    else
+      run_tasks(tasks_, [&](std::uint64_t) { run_in_order(); });
   }
 
 private:
   /// Enough to even out blocks of unequal cost.
   static constexpr std::uint64_t runs_per_task = 16;
 
-  void run_task() {
-    if (next_block_.load(std::memory_order_relaxed) >= blocks_)
-      return;
-    const workspace_lease space;
+  thread_context context_in(workspace& space) const {
     thread_context context{};
     std::ranges::copy(shape_.block, context.registers + detail::block_dim_x);
     std::ranges::copy(shape_.grid, context.registers + detail::grid_dim_x);
     context.registers[detail::dynamic_shared_size] = shape_.shared_bytes;
     context.failure = &failure_;
-    context.shared = reserve(space->static_shared, code_.shared_extent, code_.shared_alignment);
-    context.dynamic_shared = reserve(space->dynamic_shared, shape_.shared_bytes, 1);
+    context.shared = space.static_shared.reserve(code_.shared_extent, code_.shared_alignment);
+    context.dynamic_shared = space.dynamic_shared.reserve(shape_.shared_bytes, 1);
+    return context;
+  }
 
+  void set_block(thread_context& context, std::uint64_t position) const {
+    std::uint32_t* const index = context.registers + detail::block_idx_x;
+    index[0] = static_cast<std::uint32_t>(position % shape_.grid[0]);
+    index[1] = static_cast<std::uint32_t>(position / shape_.grid[0] % shape_.grid[1]);
+    index[2] = static_cast<std::uint32_t>(position / shape_.grid[0] / shape_.grid[1]);
+  }
+
+  /// A thread that has failed explains the wait better, so then the launch just ends.
+  template <class... Parts>
+  void give_up(const block_scheduler& block, const Parts&... more) {
+    next_block_ = blocks_;
+    abandoned_ = true;
+    if (!has_failed(failure_))
+      fail(error_kind::device, "kernel '", description_.name,
+           "' has a barrier that some threads never reach: ", block.describe(), more...);
+  }
+
+  void run_in_order() {
+    if (next_block_.load(std::memory_order_relaxed) >= blocks_)
+      return;
+    const workspace_lease space;
+    thread_context context = context_in(*space);
     if (!code_.needs_fibers)
       return for_each_block(context, [&] { entry_(parameters_, &context); });
 
     block_scheduler& scheduler = space->scheduler;
     scheduler.acquire(context);
     for_each_block(context, [&] {
-      scheduler.start(entry_, parameters_, context);
-      [[maybe_unused]] const std::uint32_t waiting = scheduler.resume();
-      assert(waiting == 0 && "the block's one barrier opens once every live thread is at it");
+      if (abandoned_)
+        return;
+      scheduler.start(entry_, code_, parameters_, context);
+      block_state state = scheduler.resume();
+      while (state == block_state::yielded && !abandoned_ && !has_failed(failure_))
+        state = scheduler.resume();
+      if (state != block_state::ended && !abandoned_)
+        give_up(scheduler);
     });
-    scheduler.release();
   }
 
   template <class Action>
@@ -123,9 +123,7 @@ private:
       const std::uint64_t first = next_block_.fetch_add(run_length_, std::memory_order_relaxed);
       if (first >= blocks_)
         return;
-      index[0] = static_cast<std::uint32_t>(first % shape_.grid[0]);
-      index[1] = static_cast<std::uint32_t>(first / shape_.grid[0] % shape_.grid[1]);
-      index[2] = static_cast<std::uint32_t>(first / shape_.grid[0] / shape_.grid[1]);
+      set_block(context, first);
       for (std::uint64_t left = std::min(run_length_, blocks_ - first); left > 0; --left) {
         run_block();
         for (int axis = 0; axis < 3 && ++index[axis] == shape_.grid[axis]; ++axis)
@@ -134,7 +132,49 @@ private:
     }
   }
 
+  void run_all_at_once() {
+    // Two launches that each held some of the fibers would wait for the rest for ever.
+    static constinit std::mutex one_at_a_time;
+    const std::scoped_lock lock(one_at_a_time);
+    std::optional<workspace_lease> leases[max_cooperative_blocks];
+    workspace* spaces[max_cooperative_blocks];
+    for (std::uint64_t i = 0; i < blocks_; ++i) {
+      workspace& space = *(spaces[i] = &*leases[i].emplace());
+      thread_context context = context_in(space);
+      set_block(context, i);
+      space.scheduler.acquire(context);
+      space.scheduler.start(entry_, code_, parameters_, context);
+    }
+    do {
+      run_tasks(tasks_, [&](std::uint64_t task) {
+        for (std::uint64_t i = blocks_ * task / tasks_; i < blocks_ * (task + 1) / tasks_; ++i)
+          spaces[i]->state = spaces[i]->scheduler.resume();
+      });
+    } while (prepare_next_round({spaces, blocks_}) && !abandoned_ && !has_failed(failure_));
+  }
+
+  /// False once every block has ended.
+  bool prepare_next_round(std::span<workspace* const> blocks) {
+    const auto first = [&](block_state state) {
+      const auto found = std::ranges::find(blocks, state, &workspace::state);
+      return found == blocks.end() ? nullptr : &(*found)->scheduler;
+    };
+    if (const block_scheduler* const stuck = first(block_state::stuck))
+      give_up(*stuck);
+    if (first(block_state::yielded))
+      return true;
+    const block_scheduler* const waiting = first(block_state::at_grid_barrier);
+    if (!waiting)
+      return false;
+    if (const block_scheduler* const ended = first(block_state::ended))
+      give_up(*waiting, "; ", ended->describe());
+    for (workspace* const block : blocks)
+      block->scheduler.open_grid_barrier();
+    return true;
+  }
+
   detail::failure_report& failure_;
+  const core::kernel& description_;
   const core::cpu_code& code_;
   const launch_shape& shape_;
   const void* const parameters_;
@@ -143,6 +183,7 @@ private:
   const std::uint64_t tasks_;
   const std::uint64_t run_length_;
   std::atomic<std::uint64_t> next_block_ = 0;
+  std::atomic<bool> abandoned_ = false;
 };
 
 } // namespace
@@ -153,6 +194,11 @@ void run_grid(const kernel& target, const launch_shape& shape, const void* param
   grid_run(target, shape, parameters, failure).run();
   if (failure.state != detail::failure_report::vacant)
     post_failure(failure, target.description.name);
+}
+
+index_t max_resident_blocks(const launch_shape& shape) {
+  return static_cast<index_t>(
+      std::min(max_cooperative_blocks, fiber_pool::least_capacity() / shape.block_threads()));
 }
 
 int concurrency() { return tbb::this_task_arena::max_concurrency(); }

@@ -42,6 +42,9 @@ public:
     const context_scope where(contexts_, config.stream);
     cuda::launch(*where, target, config, block);
   }
+  index_t max_resident_blocks(kernel& target, const launch_config& config) override {
+    return cuda::max_resident_blocks(contexts_.current(), target, config);
+  }
   void unload(module& code) noexcept override { cuda::unload(contexts_, code); }
 
   detail::allocation allocate(memory_kind kind, std::size_t bytes, detail::contents initial,

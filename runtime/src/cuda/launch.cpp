@@ -19,6 +19,7 @@ struct function {
   launch_limits limits;
   /// Where a parameter aligned past 16 bytes lies depends on the GPU, so the driver must place it.
   /// It also knows whether this build of a kernel that can fail takes the report.
+  /// A cooperative launch takes its parameters in no other way.
   bool passes_leaves;
   function* next;
   std::atomic<std::size_t> allowed_shared_bytes;
@@ -112,7 +113,8 @@ bool is_overaligned(const core::kernel& description) {
   loaded.where = &where;
   loaded.handle = handle;
   loaded.limits = limits;
-  loaded.passes_leaves = is_overaligned(target.description) || target.description.can_fail;
+  loaded.passes_leaves = is_overaligned(target.description) || target.description.can_fail ||
+                         target.description.cooperative;
   loaded.next = static_cast<function*>(target.backend_state.load());
   loaded.allowed_shared_bytes = allowed;
   target.backend_state.store(&loaded, std::memory_order_release);
@@ -126,6 +128,14 @@ bool is_overaligned(const core::kernel& description) {
                                   static_cast<int>(most)),
         "allow a kernel more than 48 KiB of shared memory");
   loaded.allowed_shared_bytes = most;
+}
+
+index_t resident_limit(const function& loaded, const launch_shape& shape) {
+  int blocks = 0;
+  check(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+            &blocks, loaded.handle, static_cast<int>(shape.block_threads()), shape.shared_bytes),
+        "find how many blocks can run at once");
+  return index_t{blocks} * loaded.where->gpu.properties.multiprocessors;
 }
 
 status submit(const function& loaded, const launch_shape& shape, stream_ref on, void** leaves,
@@ -146,8 +156,14 @@ status submit(const function& loaded, const launch_shape& shape, stream_ref on, 
   for (const core::parameter& parameter : description.parameters)
     for (const core::leaf& leaf : parameter.leaves)
       *next++ = static_cast<char*>(block) + leaf.block_offset;
-  void* report = description.can_fail ? failure_report_for(*loaded.where, on, false) : nullptr;
+  void* report = description.can_fail
+                     ? failure_report_for(*loaded.where, on, description.cooperative)
+                     : nullptr;
   *next = static_cast<void*>(&report);
+  if (description.cooperative)
+    return driver.cuLaunchCooperativeKernel(
+        loaded.handle, shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0], shape.block[1],
+        shape.block[2], shape.shared_bytes, on.native_handle(), leaves);
   return submit(loaded, shape, on, leaves, nullptr);
 }
 
@@ -166,11 +182,13 @@ void launch(const context& where, kernel& target, const launch_config& config, v
   function* const known = find_function(target, where);
   function& loaded = known ? *known : load_function(target, where);
   const core::kernel& description = target.description;
-  const auto shape = resolve_shape(description, config, loaded.limits);
+  auto shape = resolve_shape(description, config, loaded.limits);
   if (!shape)
     return;
   if (shape->shared_bytes > loaded.allowed_shared_bytes) [[unlikely]]
     allow_large_shared_memory(loaded);
+  if (needs_resident_limit(description, config)) [[unlikely]]
+    fit_resident(description, config, resident_limit(loaded, *shape), *shape);
 
   const status code =
       loaded.passes_leaves
@@ -178,6 +196,14 @@ void launch(const context& where, kernel& target, const launch_config& config, v
           : submit_buffer(loaded, *shape, config.stream, description.block_bytes, block);
   if (code != status::success) [[unlikely]]
     fail_call(code, concat("launch '", description.name, "'").c_str());
+}
+
+index_t max_resident_blocks(const context& where, kernel& target, const launch_config& config) {
+  function& loaded = load_function(target, where);
+  const launch_shape shape = *resolve_shape(target.description, config, loaded.limits);
+  if (shape.shared_bytes > loaded.allowed_shared_bytes)
+    allow_large_shared_memory(loaded);
+  return resident_limit(loaded, shape);
 }
 
 void unload(context_table& contexts, module& code) noexcept {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <kiln/detail/config.hpp>
+#include <kiln/detail/operations.hpp>
 
 #include <cstdint>
 
@@ -71,4 +72,35 @@ KILN_DETAIL_API void kiln_cpu_fail(const kiln::detail::thread_context* context, 
 
 KILN_DETAIL_API void kiln_cpu_syncthreads(const kiln::detail::thread_context* context,
                                           const char* site) noexcept;
+KILN_DETAIL_API std::uint32_t kiln_cpu_laneid(const kiln::detail::thread_context* context,
+                                              const char* site) noexcept;
+KILN_DETAIL_API std::uint32_t kiln_cpu_activemask(const kiln::detail::thread_context* context,
+                                                  const char* site) noexcept;
+KILN_DETAIL_API void kiln_cpu_syncwarp(const kiln::detail::thread_context* context,
+                                       const char* site, std::uint32_t mask) noexcept;
+KILN_DETAIL_API std::uint32_t kiln_cpu_shfl_sync(const kiln::detail::thread_context* context,
+                                                 const char* site, std::uint32_t operation,
+                                                 std::uint32_t mask, std::uint32_t value,
+                                                 std::uint32_t lane, std::uint32_t width) noexcept;
+KILN_DETAIL_API std::uint32_t kiln_cpu_vote_sync(const kiln::detail::thread_context* context,
+                                                 const char* site, std::uint32_t operation,
+                                                 std::uint32_t mask,
+                                                 std::uint32_t predicate) noexcept;
+KILN_DETAIL_API std::uint32_t kiln_cpu_match_sync(const kiln::detail::thread_context* context,
+                                                  const char* site, std::uint32_t operation,
+                                                  std::uint32_t mask, std::uint64_t value) noexcept;
+KILN_DETAIL_API std::uint32_t kiln_cpu_syncthreads_vote(const kiln::detail::thread_context* context,
+                                                        const char* site, std::uint32_t vote,
+                                                        std::uint32_t predicate) noexcept;
+KILN_DETAIL_API void kiln_cpu_threadfence(const kiln::detail::thread_context* context,
+                                          const char* site, std::uint32_t scope) noexcept;
+KILN_DETAIL_API void kiln_cpu_nanosleep(const kiln::detail::thread_context* context,
+                                        const char* site, std::uint32_t nanoseconds) noexcept;
+KILN_DETAIL_API void kiln_cpu_this_grid(const kiln::detail::thread_context* context,
+                                        const char* site) noexcept;
+KILN_DETAIL_API void kiln_cpu_grid_sync(const kiln::detail::thread_context* context,
+                                        const char* site) noexcept;
+/// Called in each pass of a loop that may be waiting for another thread.
+KILN_DETAIL_API void kiln_cpu_poll(const kiln::detail::thread_context* context,
+                                   const char* site) noexcept;
 }

@@ -15,6 +15,12 @@
 #define KILN_DETAIL_INLINE inline
 #endif
 
+#ifdef __clang__
+#define KILN_DETAIL_NO_UNROLL _Pragma("clang loop unroll(disable)")
+#else
+#define KILN_DETAIL_NO_UNROLL
+#endif
+
 /// The plugin removes every call to such a function, so one that is left means it did not run.
 #define KILN_DETAIL_NEEDS_PLUGIN                                                                   \
   __attribute__((error("this code needs Kiln: compile it with clang++ "                            \
@@ -28,8 +34,10 @@ inline constexpr bool never = false;
 
 #if __has_cpp_attribute(kiln::kernel)
 #define KILN_DETAIL_HAS_PLUGIN 1
+#define KILN_DETAIL_SHARED [[kiln::shared]]
 #else
 #define KILN_DETAIL_HAS_PLUGIN 0
+#define KILN_DETAIL_SHARED
 // Any compiler may read a kernel's declaration and launch it.
 #if !defined(__clang__) && __GNUC__ >= 12
 #pragma GCC diagnostic ignored_attributes "kiln::"
