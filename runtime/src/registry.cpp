@@ -166,14 +166,17 @@ void kiln_unregister_module(const detail::module_record* record) noexcept {
     running->unload(*removed);
 }
 
-void kiln_kernel_called(const detail::module_record* record, std::uint32_t kernel_index) {
+void kiln_kernel_called(const detail::module_record* record, std::uint32_t kernel_index) noexcept {
   const core::kernel called = read(*record).kernels.at(kernel_index);
-  refuse("kernel '", called.name, "' (", called.location,
-         ") was called as a function on the host: start it with kiln::launch");
+  std::fprintf(stderr,
+               "kiln: %s: kernel '%s' was called as a function on the host; start it with "
+               "kiln::launch\n",
+               called.location.c_str(), called.name.c_str());
+  std::abort();
 }
 
 void kiln_outside_kernel(const char* what, const char* site) noexcept {
-  std::fprintf(stderr, "kiln: %s: %s exists only in a kernel, but host code reached it\n", site,
-               what);
+  std::fprintf(stderr, "kiln: %s%s%s exists only in a kernel, but host code reached it\n", site,
+               *site ? ": " : "", what);
   std::abort();
 }

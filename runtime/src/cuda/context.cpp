@@ -71,11 +71,21 @@ context& context_table::current() {
     check(driver.cuCtxSetCurrent(handle), action);
   }
   unsigned long long id = 0;
-  check(driver.cuCtxGetId(handle, &id), action);
+  if (driver.cuCtxGetId(handle, &id) != status::success) [[unlikely]] {
+    // After `cudaDeviceReset` the thread keeps its primary context, which is stopped.
+    primary(last_device_of(handle));
+    check(driver.cuCtxGetId(handle, &id), action);
+  }
   context*& last = last_context;
   if (!last || last->id != id || last->handle != handle) [[unlikely]]
     last = &find_or_add(handle, id);
   return *last;
+}
+
+int context_table::last_device_of(CUctx_st* handle) {
+  const std::scoped_lock lock(mutex_);
+  const auto known = std::ranges::find(contexts_, handle, &context::handle);
+  return known == contexts_.end() ? default_device_.load() : known->gpu.ordinal;
 }
 
 context& context_table::find_or_add(CUctx_st* handle, unsigned long long id) {

@@ -51,6 +51,8 @@ public:
   void drain() noexcept;
 
 private:
+  /// The default device, for a context that Kiln has not met.
+  int last_device_of(CUctx_st* handle);
   context& find_or_add(CUctx_st* handle, unsigned long long id);
 
   std::vector<device> devices_;

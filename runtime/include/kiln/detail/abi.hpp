@@ -50,9 +50,10 @@ extern "C" {
 KILN_DETAIL_API void kiln_register_module(const kiln::detail::module_record* record) noexcept;
 KILN_DETAIL_API void kiln_unregister_module(const kiln::detail::module_record* record) noexcept;
 
-/// Host code called a kernel as a function. Throws `kiln::error`.
+/// Host code called a kernel as a function. Prints that and aborts: Clang has seen that the
+/// kernel cannot throw, so its callers cannot unwind.
 [[noreturn]] KILN_DETAIL_API void kiln_kernel_called(const kiln::detail::module_record* record,
-                                                     std::uint32_t kernel_index);
+                                                     std::uint32_t kernel_index) noexcept;
 
 /// Host code reached something that exists only in a kernel, at `site` ("file:line"). Prints that
 /// and aborts, since the callers may be `noexcept`.

@@ -1,0 +1,12 @@
+#include <kiln/kiln.hpp>
+
+#include "kernels.hpp"
+
+#include <cstdio>
+
+int main() {
+  auto value = kiln::zeros<int>(1);
+  kiln::launch(add, {}, value, 6);
+  kiln::launch(multiply, {}, value, 7);
+  std::printf("%d\n", kiln::to_host(value)[0]);
+}

@@ -1,0 +1,61 @@
+// Kiln beside another user of the driver: its context, its memory, and graph capture.
+// REQUIRES: gpu
+// RUN: %kiln -O1 %s %link -o %t && %run %t && %run KILN_DEVICE=cpu %t
+#include <kiln/kiln.hpp>
+
+#include "check.hpp"
+
+#include <dlfcn.h>
+
+template <class... Arguments>
+static int call(const char* name, Arguments... arguments) {
+  static void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
+  return reinterpret_cast<int (*)(Arguments...)>(dlsym(driver, name))(arguments...);
+}
+
+[[kiln::kernel]] void add(kiln::view<int> values, int amount) { values(kiln::grid()) += amount; }
+
+/// The first launch, which loads the kernel, happens during the capture.
+static void capture(kiln::view<int> values) {
+  const kiln::stream stream;
+  auto dropped = kiln::zeros<int>(1);
+  void* graph = nullptr;
+  void* runnable = nullptr;
+  constexpr int strictest_mode = 0;
+  CHECK_EQ(call("cuStreamBeginCapture_v2", stream.native_handle(), strictest_mode), 0);
+  kiln::launch(add, {1, 4, 0, stream}, values, 1);
+  kiln::launch(add, {1, 2, 60'000, stream}, values, 10);
+  kiln::parallel_for(1, [values](kiln::index_t i) { values(i) += 100; }, stream);
+  CHECK_THROWS(kiln::zeros<int>(stream, 1), "graph capture");
+  dropped = {};
+  CHECK_EQ(call("cuStreamEndCapture", stream.native_handle(), &graph), 0);
+  CHECK_EQ(kiln::to_host(values), std::vector{0, 0, 0, 0});
+
+  CHECK_EQ(call("cuGraphInstantiateWithFlags", &runnable, graph, 0ULL), 0);
+  for (int replay = 0; replay < 2; ++replay)
+    CHECK_EQ(call("cuGraphLaunch", runnable, stream.native_handle()), 0);
+  CHECK_EQ(kiln::to_host(values, stream), std::vector{222, 22, 2, 2});
+}
+
+int main() {
+  void* primary = nullptr;
+  int* memory = nullptr;
+  CHECK_EQ(call("cuInit", 0), 0);
+  CHECK_EQ(call("cuDevicePrimaryCtxRetain", &primary, 0), 0);
+  CHECK_EQ(call("cuCtxSetCurrent", primary), 0);
+  CHECK_EQ(call("cuMemAlloc_v2", &memory, 4 * sizeof(int)), 0);
+  CHECK_EQ(call("cuMemsetD32_v2", memory, 0, std::size_t{4}), 0);
+
+  if (kiln::current_backend() == kiln::backend_kind::cpu) {
+    CHECK_THROWS(kiln::device_view(memory, 4), "GPU memory", "KILN_DEVICE=cuda");
+    return 0;
+  }
+  capture(kiln::device_view(memory, 4));
+
+  // As after cudaDeviceReset, which takes the memory and the loaded kernels with it.
+  auto lost = kiln::zeros<int>(1);
+  CHECK_EQ(call("cuDevicePrimaryCtxReset_v2", 0), 0);
+  auto fresh = kiln::zeros<int>(1);
+  kiln::launch(add, {}, fresh, 5);
+  CHECK_EQ(kiln::to_host(fresh), std::vector{5});
+}
