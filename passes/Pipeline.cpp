@@ -2,6 +2,7 @@
 #include "passes/Pipeline.h"
 
 #include "passes/Passes.h"
+#include "passes/debug/DebugLevel.h"
 #include "passes/device/Optimizer.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
@@ -78,7 +79,10 @@ struct KilnPass : PassInfoMixin<KilnPass> {
 } // namespace
 
 void runDevicePipeline(Module& module, TargetMachine& target) {
+  const bool forDebugger = debugLevelOf(module) == DebugLevel::Variables;
   run(module, {
+                  stripInstrumentation,
+                  relaxFloatingPoint,
                   linkDeviceLibrary, // written for the host's layouts, so retargeted with the rest
                   markUnsupported,
                   scopeAtomics,
@@ -88,9 +92,11 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
                   lowerHalves,
                   recognizeMath,
               });
+  if (forDebugger)
+    run(module, {keepDebuggable});
   simplify(module, target);
   // Maths stays whole until here, so that it is folded and hoisted as one operation.
-  run(module, {mapMath, reportUnsupported});
+  run(module, {mapMath, forDebugger ? cutUnsupported : reportUnsupported});
   if (hasErrors(module))
     return;
   run(module, {dropNeedlessVirtualChecks, linkLibdevice});

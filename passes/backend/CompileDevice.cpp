@@ -49,21 +49,34 @@ void noteFailingKernels(Module& device, Module& host) {
   }
 }
 
+std::unique_ptr<Module> buildDeviceModule(Module& host, TargetMachine& target, DebugLevel level) {
+  std::unique_ptr<Module> device = extractDeviceModule(host, level);
+  setArchitecture(*device, target.getTargetCPU());
+  runDevicePipeline(*device, target);
+  return device;
+}
+
 Error compileFor(StringRef architecture, Module& host, FatBinaryBuilder& fatBinary) {
   const std::unique_ptr<TargetMachine> target = createTargetMachine(architecture);
-  const std::unique_ptr<Module> device = extractDeviceModule(host);
-  setArchitecture(*device, architecture);
-  runDevicePipeline(*device, *target);
+  const DebugLevel level = debugLevelOf(host);
+  // What a kernel may do must not depend on -g, so optimised code is always the judge.
+  std::unique_ptr<Module> device =
+      buildDeviceModule(host, *target, std::min(level, DebugLevel::Lines));
+  if (level == DebugLevel::Variables && !hasErrors(host)) {
+    device = buildDeviceModule(host, *target, level);
+    target->setOptLevel(CodeGenOptLevel::None);
+  }
   if (hasErrors(host))
     return Error::success();
 
   noteFailingKernels(*device, host);
-  StripDebugInfo(*device);
+  if (level == DebugLevel::None)
+    StripDebugInfo(*device);
   if (Error error = fatBinary.keep(architecture + ".ll", [&](raw_ostream& out) { out << *device; }))
     return error;
   if (Error error = verify(*device))
     return error;
-  return fatBinary.add(architecture, emitPtx(*device, *target));
+  return fatBinary.add(architecture, emitPtx(*device, *target), level);
 }
 
 GlobalVariable* addToSection(Module& host, Constant* value, const Twine& name, StringRef section) {

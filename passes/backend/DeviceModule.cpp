@@ -32,6 +32,13 @@ GlobalObject* declareIn(Module& device, GlobalValue& value) {
   return copy;
 }
 
+/// Debug information can name any of the host's symbols, as a template's argument.
+struct NullForHostSymbols final : ValueMaterializer {
+  Value* materialize(Value* value) override {
+    return isa<GlobalValue>(value) ? Constant::getNullValue(value->getType()) : nullptr;
+  }
+};
+
 void define(GlobalValue& value, ValueToValueMapTy& copies) {
   if (auto* function = dyn_cast<Function>(&value); function && !function->isDeclaration()) {
     auto* copy = cast<Function>(copies[function]);
@@ -40,7 +47,10 @@ void define(GlobalValue& value, ValueToValueMapTy& copies) {
       copies[&from] = &to;
     }
     SmallVector<ReturnInst*> returns;
-    CloneFunctionInto(copy, function, copies, CloneFunctionChangeType::DifferentModule, returns);
+    NullForHostSymbols materializer;
+    CloneFunctionInto(copy, function, copies, CloneFunctionChangeType::ClonedModule, returns,
+                      /*NameSuffix=*/"", /*CodeInfo=*/nullptr, /*TypeMapper=*/nullptr,
+                      &materializer);
   } else if (auto* variable = dyn_cast<GlobalVariable>(&value);
              variable && hasInitializerForKernels(*variable)) {
     cast<GlobalVariable>(copies[variable])
@@ -61,7 +71,7 @@ std::string deviceSymbolOf(const Function& kernel) {
   return symbol;
 }
 
-std::unique_ptr<Module> extractDeviceModule(Module& host) {
+std::unique_ptr<Module> extractDeviceModule(Module& host, DebugLevel level) {
   auto device = std::make_unique<Module>(host.getSourceFileName(), host.getContext());
   device->setTargetTriple(host.getTargetTriple());
   device->setDataLayout(host.getDataLayout());
@@ -72,10 +82,12 @@ std::unique_ptr<Module> extractDeviceModule(Module& host) {
   const GlobalSet reached = reachedByKernels(host);
   const KeepValueNames keepNames(host.getContext());
   ValueToValueMapTy copies;
+  addCompileUnit(*device, host, level, copies);
   for (GlobalValue* value : reached)
     copies[value] = declareIn(*device, *value);
   for (GlobalValue* value : reached)
     define(*value, copies);
+  finishDebugInfo(*device, host);
   return device;
 }
 

@@ -1,6 +1,8 @@
 // The device module: a copy of the outlined code, apart from the host's.
 #pragma once
 
+#include "passes/debug/DebugLevel.h"
+
 #include "llvm/IR/Module.h"
 
 namespace kiln {
@@ -10,6 +12,6 @@ std::string deviceSymbolOf(const llvm::Function& kernel);
 
 /// Copies the kernels and all that they reach, under the original names, still for the host's
 /// target.
-std::unique_ptr<llvm::Module> extractDeviceModule(llvm::Module& host);
+std::unique_ptr<llvm::Module> extractDeviceModule(llvm::Module& host, DebugLevel level);
 
 } // namespace kiln

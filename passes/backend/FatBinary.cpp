@@ -83,15 +83,23 @@ Expected<std::string> FatBinaryBuilder::readAndKeep(const Twine& suffix) const {
   return (*file)->getBuffer().str();
 }
 
-Error FatBinaryBuilder::add(StringRef architecture, StringRef ptx) {
+Error FatBinaryBuilder::add(StringRef architecture, StringRef ptx, DebugLevel level) {
   const auto write = [&](raw_ostream& stream) { stream << ptx; };
   const std::string input = scratchPath(architecture + ".ptx");
   if (Error error = joinErrors(writeFile(input, write), keep(architecture + ".ptx", write)))
     return error;
-  assemblies.emplace_back(architecture.str(), toolkit.ptxas,
-                          std::vector<std::string>{"--verbose", "--gpu-name", architecture.str(),
-                                                   "--output-file",
-                                                   scratchPath(architecture + ".cubin"), input});
+  std::vector<std::string> arguments = {"--verbose",
+                                        "--gpu-name",
+                                        architecture.str(),
+                                        "--output-file",
+                                        scratchPath(architecture + ".cubin"),
+                                        input};
+  if (level == DebugLevel::Lines)
+    arguments.emplace_back("--generate-line-info");
+  if (level == DebugLevel::Variables)
+    arguments.insert(arguments.end(),
+                     {"--device-debug", "--dont-merge-basicblocks", "--return-at-end"});
+  assemblies.emplace_back(architecture.str(), toolkit.ptxas, arguments);
   return Error::success();
 }
 

@@ -4,6 +4,7 @@
 #include "core/manifest.hpp"
 #include "passes/backend/Tool.h"
 #include "passes/backend/Toolkit.h"
+#include "passes/debug/DebugLevel.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -30,7 +31,7 @@ public:
                    llvm::function_ref<void(llvm::raw_ostream&)> write) const;
 
   /// Starts `ptxas`, which runs while the caller compiles for the next architecture.
-  llvm::Error add(llvm::StringRef architecture, llvm::StringRef ptx);
+  llvm::Error add(llvm::StringRef architecture, llvm::StringRef ptx, DebugLevel level);
 
   llvm::Expected<Result> finish();
 

@@ -1,6 +1,7 @@
 #include "passes/device/Optimizer.h"
 
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -16,7 +17,10 @@ void run(Module& module, TargetMachine& target,
   tuning.LoopInterleaving = false;
   tuning.SLPVectorization = true; // pairs up half-precision arithmetic
   tuning.CallGraphProfile = false;
-  PassBuilder builder(&target, tuning);
+  PassInstrumentationCallbacks callbacks;
+  OptNoneInstrumentation keepAsWritten(/*DebugLogging=*/false);
+  keepAsWritten.registerCallbacks(callbacks);
+  PassBuilder builder(&target, tuning, /*PGOOpt=*/std::nullopt, &callbacks);
 
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;

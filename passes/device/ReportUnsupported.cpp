@@ -17,15 +17,6 @@ using namespace llvm;
 namespace kiln {
 namespace {
 
-bool isMissing(const GlobalValue& value) {
-  // Dynamic shared memory is defined by the launch.
-  if (value.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED)
-    return false;
-  const auto* function = dyn_cast<Function>(&value);
-  return value.isDeclaration() && !(function && function->isIntrinsic()) &&
-         !value.getName().starts_with(libdevicePrefix) && value.getName() != failFunction;
-}
-
 /// The undefined globals that `instruction` mentions, itself or through constant tables.
 SmallVector<GlobalValue*> missingOperands(Instruction& instruction) {
   GlobalSet mentioned;
@@ -78,6 +69,15 @@ private:
 };
 
 } // namespace
+
+bool isMissing(const GlobalValue& value) {
+  // Dynamic shared memory is defined by the launch.
+  if (value.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED)
+    return false;
+  const auto* function = dyn_cast<Function>(&value);
+  return value.isDeclaration() && !(function && function->isIntrinsic()) &&
+         !value.getName().starts_with(libdevicePrefix) && value.getName() != failFunction;
+}
 
 void reportUnsupported(Module& module) {
   Reporter reporter;

@@ -10,6 +10,9 @@ namespace kiln {
 /// A call of this function is a mark; its attribute of the same name is the message.
 inline constexpr llvm::StringLiteral unsupportedMark = "kiln.unsupported";
 
+/// Whether `value` has no definition, and no later pass will give it one.
+bool isMissing(const llvm::GlobalValue& value);
+
 void markAsUnsupported(llvm::Instruction& where, const llvm::Twine& message);
 
 } // namespace kiln

@@ -93,13 +93,23 @@ struct Throw {
   SmallVector<BasicBlock*> blocks; ///< each before its successors
 };
 
+/// Whether the block ends in a test of a sanitizer's, whose other way ends the program.
+bool isSanitizerCheck(const BasicBlock& block) {
+  return block.getTerminator()->hasMetadata(LLVMContext::MD_nosanitize) &&
+         any_of(successors(&block), [](const BasicBlock* after) {
+           return isa<UnreachableInst>(after->getTerminator()) && after->getSinglePredecessor() &&
+                  after->getTerminator()->hasMetadata(LLVMContext::MD_nosanitize);
+         });
+}
+
 SmallVector<BasicBlock*> blocksBoundFor(BasicBlock& last, const DenseSet<BasicBlock*>& throwing) {
   SetVector<BasicBlock*> bound;
   bound.insert(&last);
   for (size_t next = 0; next < bound.size(); ++next)
     for (BasicBlock* before : predecessors(bound[next]))
       if (!throwing.contains(before) &&
-          all_of(successors(before), [&](BasicBlock* after) { return bound.contains(after); }))
+          (isSanitizerCheck(*before) ||
+           all_of(successors(before), [&](BasicBlock* after) { return bound.contains(after); })))
         bound.insert(before);
   return to_vector(reverse(bound));
 }

@@ -1,0 +1,93 @@
+#include "passes/debug/DebugLevel.h"
+
+#include "passes/support/Kernels.h"
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/IR/DIBuilder.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+/// Unlike `Module::debug_compile_units`, also one that is not to be emitted.
+DICompileUnit* unitOf(const Module& module) {
+  const NamedMDNode* units = module.getNamedMetadata("llvm.dbg.cu");
+  return units && units->getNumOperands() > 0 ? cast<DICompileUnit>(units->getOperand(0)) : nullptr;
+}
+
+DICompileUnit::DebugEmissionKind emissionKindFor(DebugLevel level) {
+  if (level == DebugLevel::None)
+    return DICompileUnit::NoDebug;
+  return level == DebugLevel::Lines ? DICompileUnit::DebugDirectivesOnly : DICompileUnit::FullDebug;
+}
+
+/// A variable that is static in a function belongs to the device's copy of that function.
+void describeVariables(Module& device, const Module& host) {
+  StringMap<DISubprogram*> functions;
+  for (const Function& function : device)
+    if (DISubprogram* subprogram = function.getSubprogram())
+      functions[attributeOf(function, attribute::outlined).value_or("")] = subprogram;
+
+  DICompileUnit* unit = unitOf(device);
+  DIBuilder builder(device, /*AllowUnresolved=*/false, unit);
+  for (GlobalVariable& variable : device.globals()) {
+    const GlobalVariable* original = host.getNamedGlobal(
+        attributeOf(variable, attribute::outlined).value_or(variable.getName()));
+    SmallVector<DIGlobalVariableExpression*> descriptions;
+    if (original && variable.hasInitializer())
+      original->getDebugInfo(descriptions);
+    if (descriptions.empty() || descriptions.front()->getVariable()->getName().empty())
+      continue;
+    const DIGlobalVariable& known = *descriptions.front()->getVariable();
+    DIScope* scope = isa_and_nonnull<DINamespace>(known.getScope()) ? known.getScope() : unit;
+    if (const auto* local = dyn_cast_or_null<DILocalScope>(known.getScope())) {
+      const DISubprogram& owner = *local->getSubprogram();
+      scope = functions.lookup(owner.getLinkageName().empty() ? owner.getName()
+                                                              : owner.getLinkageName());
+    }
+    if (scope)
+      variable.addDebugInfo(builder.createGlobalVariableExpression(
+          scope, known.getName(), /*LinkageName=*/"", known.getFile(), known.getLine(),
+          known.getType(), /*IsLocalToUnit=*/true));
+  }
+  builder.finalize();
+}
+
+} // namespace
+
+DebugLevel debugLevelOf(const Module& module) {
+  const DICompileUnit* unit = unitOf(module);
+  if (!unit || unit->getEmissionKind() == DICompileUnit::NoDebug)
+    return DebugLevel::None;
+  return unit->getEmissionKind() == DICompileUnit::FullDebug && !unit->isOptimized()
+             ? DebugLevel::Variables
+             : DebugLevel::Lines;
+}
+
+void addCompileUnit(Module& device, const Module& host, DebugLevel level,
+                    ValueToValueMapTy& copies) {
+  DICompileUnit* original = unitOf(host);
+  if (!original)
+    return;
+  DIBuilder builder(device);
+  DICompileUnit* unit = builder.createCompileUnit(
+      original->getSourceLanguage(), original->getFile(), original->getProducer(),
+      /*isOptimized=*/level != DebugLevel::Variables, /*Flags=*/"", /*RV=*/0, /*SplitName=*/"",
+      emissionKindFor(level), /*DWOId=*/0, /*SplitDebugInlining=*/false,
+      /*DebugInfoForProfiling=*/false, DICompileUnit::DebugNameTableKind::None);
+  builder.finalize();
+  copies.MD()[original].reset(unit);
+}
+
+void finishDebugInfo(Module& device, const Module& host) {
+  if (debugLevelOf(device) == DebugLevel::Variables)
+    return describeVariables(device, host);
+  for (Function& function : device)
+    for (Instruction& instruction : instructions(function))
+      instruction.dropDbgRecords();
+}
+
+} // namespace kiln

@@ -1,0 +1,26 @@
+// How much the GPU's code says about its source. It follows the host's flags.
+#pragma once
+
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
+
+namespace kiln {
+
+enum class DebugLevel : std::uint8_t {
+  None,      ///< lines serve diagnostics alone, and are not emitted
+  Lines,     ///< -g: the same code, with line tables; `ptxas` takes no more on optimised code
+  Variables, ///< -O0 -g: the user's functions stay as written, for a debugger
+};
+
+DebugLevel debugLevelOf(const llvm::Module& module);
+
+/// Gives `device` a compile unit of that level, and has `copies` put it in place of the host's,
+/// which would bring along the description of the whole file.
+void addCompileUnit(llvm::Module& device, const llvm::Module& host, DebugLevel level,
+                    llvm::ValueToValueMapTy& copies);
+
+/// Once the functions are copied: drops what the level does not need, and adds the variables.
+void finishDebugInfo(llvm::Module& device, const llvm::Module& host);
+
+} // namespace kiln
