@@ -103,7 +103,7 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
   optimize(module, target);
   run(module, {lowerAtomics}); // inline PTX would hide them from the optimiser
   // Last, so that a kernel whose checks were all optimised away pays nothing.
-  run(module, {lowerGpuFailures});
+  run(module, {lowerGpuFailures, copyByValueArguments});
 }
 
 void addPipeline(ModulePassManager& passes) { passes.addPass(KilnPass(runHostPipeline)); }

@@ -24,6 +24,16 @@ DICompileUnit::DebugEmissionKind emissionKindFor(DebugLevel level) {
   return level == DebugLevel::Lines ? DICompileUnit::DebugDirectivesOnly : DICompileUnit::FullDebug;
 }
 
+/// What Clang said of the variable that `copy` was made from; null if that has no name.
+const DIGlobalVariable* descriptionIn(const Module& host, const GlobalVariable& copy) {
+  SmallVector<DIGlobalVariableExpression*> descriptions;
+  if (const GlobalVariable* original =
+          host.getNamedGlobal(attributeOf(copy, attribute::outlined).value_or(copy.getName())))
+    original->getDebugInfo(descriptions);
+  const DIGlobalVariable* known = descriptions.empty() ? nullptr : descriptions[0]->getVariable();
+  return known && !known->getName().empty() ? known : nullptr;
+}
+
 /// A variable that is static in a function belongs to the device's copy of that function.
 void describeVariables(Module& device, const Module& host) {
   StringMap<DISubprogram*> functions;
@@ -34,24 +44,19 @@ void describeVariables(Module& device, const Module& host) {
   DICompileUnit* unit = unitOf(device);
   DIBuilder builder(device, /*AllowUnresolved=*/false, unit);
   for (GlobalVariable& variable : device.globals()) {
-    const GlobalVariable* original = host.getNamedGlobal(
-        attributeOf(variable, attribute::outlined).value_or(variable.getName()));
-    SmallVector<DIGlobalVariableExpression*> descriptions;
-    if (original && variable.hasInitializer())
-      original->getDebugInfo(descriptions);
-    if (descriptions.empty() || descriptions.front()->getVariable()->getName().empty())
+    const DIGlobalVariable* known = descriptionIn(host, variable);
+    if (!known || !variable.hasInitializer())
       continue;
-    const DIGlobalVariable& known = *descriptions.front()->getVariable();
-    DIScope* scope = isa_and_nonnull<DINamespace>(known.getScope()) ? known.getScope() : unit;
-    if (const auto* local = dyn_cast_or_null<DILocalScope>(known.getScope())) {
+    DIScope* scope = isa_and_nonnull<DINamespace>(known->getScope()) ? known->getScope() : unit;
+    if (const auto* local = dyn_cast_or_null<DILocalScope>(known->getScope())) {
       const DISubprogram& owner = *local->getSubprogram();
       scope = functions.lookup(owner.getLinkageName().empty() ? owner.getName()
                                                               : owner.getLinkageName());
     }
     if (scope)
       variable.addDebugInfo(builder.createGlobalVariableExpression(
-          scope, known.getName(), /*LinkageName=*/"", known.getFile(), known.getLine(),
-          known.getType(), /*IsLocalToUnit=*/true));
+          scope, known->getName(), /*LinkageName=*/"", known->getFile(), known->getLine(),
+          known->getType(), /*IsLocalToUnit=*/true));
   }
   builder.finalize();
 }
@@ -88,6 +93,25 @@ void finishDebugInfo(Module& device, const Module& host) {
   for (Function& function : device)
     for (Instruction& instruction : instructions(function))
       instruction.dropDbgRecords();
+}
+
+void describeSharedVariable(const GlobalVariable& variable, Value& address,
+                            IRBuilderBase& builder) {
+  Function& function = *builder.GetInsertBlock()->getParent();
+  Module& module = *function.getParent();
+  DISubprogram* subprogram = function.getSubprogram();
+  const DIGlobalVariable* known = descriptionIn(module, variable);
+  if (debugLevelOf(module) != DebugLevel::Variables || !subprogram || !known)
+    return;
+  Value* slot = builder.CreateAlloca(address.getType());
+  builder.CreateStore(&address, slot);
+  DIBuilder debug(module, /*AllowUnresolved=*/false, subprogram->getUnit());
+  debug.insertDeclare(slot,
+                      debug.createAutoVariable(subprogram, known->getName(), known->getFile(),
+                                               known->getLine(), known->getType()),
+                      debug.createExpression({dwarf::DW_OP_deref}),
+                      DILocation::get(module.getContext(), known->getLine(), 0, subprogram),
+                      builder.GetInsertPoint());
 }
 
 } // namespace kiln

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
 
@@ -22,5 +23,10 @@ void addCompileUnit(llvm::Module& device, const llvm::Module& host, DebugLevel l
 
 /// Once the functions are copied: drops what the level does not need, and adds the variables.
 void finishDebugInfo(llvm::Module& device, const llvm::Module& host);
+
+/// On the CPU a shared variable is wherever its block's memory is, so to a debugger it is a local
+/// variable at `address`, in each function that uses it.
+void describeSharedVariable(const llvm::GlobalVariable& variable, llvm::Value& address,
+                            llvm::IRBuilderBase& builder);
 
 } // namespace kiln

@@ -2,7 +2,7 @@
 // runs the kernel: once, if the scheduler gives each thread a fiber, and else in a loop over the
 // block's threads that the host's optimiser can see through.
 //
-//   define void @scale.cpu(ptr %block, ptr %context) {
+//   define void @cpu.scale(ptr %block, ptr %context) {
 //     %a = load float, ptr %block
 //     %own = alloca thread_context                   ; a copy of %context
 //     for z, y, x in the block:
@@ -39,9 +39,10 @@ DebugLoc addArtificialSubprogram(Function& entry, const DISubprogram& kernel) {
 Function* declareEntry(Function& kernel) {
   LLVMContext& context = kernel.getContext();
   Type* pointer = PointerType::getUnqual(context);
+  // A prefix, since a debugger would take a mangled name with a suffix for the kernel itself.
   Function* entry = Function::Create(
       FunctionType::get(Type::getVoidTy(context), {pointer, pointer}, /*isVarArg=*/false),
-      GlobalValue::InternalLinkage, attributeOf(kernel, attribute::kernel).value_or("") + ".cpu",
+      GlobalValue::InternalLinkage, "cpu." + attributeOf(kernel, attribute::kernel).value_or(""),
       kernel.getParent());
   // The same target features and sanitizers, or the kernel could not be inlined.
   entry->addFnAttrs(AttrBuilder(context, kernel.getAttributes().getFnAttrs())

@@ -9,6 +9,7 @@
 //   call void @kiln_cpu_syncthreads(ptr %context, ptr @"app.cpp:12")
 //   store float 0.0, ptr %shared.plus.offset
 #include "passes/Passes.h"
+#include "passes/debug/DebugLevel.h"
 #include "passes/host/Context.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
@@ -80,6 +81,7 @@ void lowerShared(GlobalVariable& variable, uint64_t offset) {
       IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
       address = builder.CreateInBoundsPtrAdd(
           loadPointer(builder, offsetof(detail::thread_context, shared)), builder.getInt64(offset));
+      describeSharedVariable(variable, *address, builder);
     }
     use.set(address);
   }
