@@ -144,8 +144,10 @@ ArrayRef<TemplateArgument> typesIn(const Expr& argument) {
 }
 
 bool isKilnDecl(const NamedDecl& decl, StringRef name) {
-  if (!decl.getIdentifier() || decl.getName() != name)
-    return false;
+  return decl.getIdentifier() && decl.getName() == name && isInKilnNamespace(decl);
+}
+
+bool isInKilnNamespace(const Decl& decl) {
   const NamespaceDecl* outermost = nullptr;
   for (const DeclContext* scope = decl.getDeclContext(); scope; scope = scope->getParent())
     if (const auto* space = dyn_cast<NamespaceDecl>(scope))

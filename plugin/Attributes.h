@@ -13,6 +13,8 @@ bool isKernel(const clang::FunctionDecl& function);
 /// The types in an argument of `kiln::kernel`; empty if it is no `kiln::types`.
 llvm::ArrayRef<clang::TemplateArgument> typesIn(const clang::Expr& argument);
 
+bool isInKilnNamespace(const clang::Decl& decl);
+
 /// Whether `decl` is `name` in the namespace `kiln`, or in one nested in it.
 bool isKilnDecl(const clang::NamedDecl& decl, llvm::StringRef name);
 

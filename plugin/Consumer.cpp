@@ -53,6 +53,7 @@ void Consumer::visit(Decl& decl) {
 
 void Consumer::visitFunction(FunctionDecl& function) {
   if (!isKernel(function)) {
+    placeholders.noteInstantiation(compiler.getSema(), function);
     if (const AnnotateAttr* bounds = findAnnotation(function, annotation::launchBounds);
         bounds && function.doesThisDeclarationHaveABody())
       diagnose(compiler.getDiagnostics(), bounds->getLocation(), Diag::Misplaced)
@@ -62,6 +63,8 @@ void Consumer::visitFunction(FunctionDecl& function) {
   if (!checked.insert(&function).second || !checkKernelDeclaration(function) ||
       !function.doesThisDeclarationHaveABody())
     return;
+  // A launch by name may be its only use.
+  function.addAttr(UnusedAttr::CreateImplicit(function.getASTContext()));
   if (FunctionTemplateDecl* pattern = function.getDescribedFunctionTemplate())
     pendingTemplates.push_back(pattern);
   else if (!function.isTemplated() &&
@@ -91,6 +94,7 @@ void Consumer::addEntry(const Interface& interface, FunctionDecl& kernel) {
   for (const std::string& option : std::exchange(options, {}))
     annotate(*entry, annotation::option + option);
   defineAndEmit(sema, *entry, kernel.getLocation());
+  emitDefaultArguments(sema, interface, kernel);
 }
 
 /// With -save-temps another process runs the passes, and it knows only of pass plugins.
@@ -124,8 +128,13 @@ void Consumer::HandleTranslationUnit(ASTContext& context) {
     return;
   }
 
-  for (size_t next = 0; next < kernels.size(); ++next)
-    addEntry(*interface, *kernels[next]);
+  // An entry may instantiate placeholders, and an answer may instantiate kernels.
+  size_t next = 0;
+  do {
+    for (; next < kernels.size(); ++next)
+      addEntry(*interface, *kernels[next]);
+    placeholders.answer(sema, *interface, llvm::to_vector(kernels));
+  } while (next < kernels.size());
   if (!kernels.empty() && !passesWillRun())
     diagnose(sema.Diags, kernels.front()->getLocation(), Diag::SaveTempsNeedsPassPlugin);
 }

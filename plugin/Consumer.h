@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugin/Interface.h"
+#include "plugin/Placeholders.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -30,6 +31,7 @@ private:
   llvm::DenseSet<const clang::FunctionDecl*> checked;
   llvm::SetVector<clang::FunctionDecl*> kernels; ///< definitions; instantiating one may add more
   llvm::SmallVector<clang::FunctionTemplateDecl*> pendingTemplates;
+  Placeholders placeholders;
 };
 
 } // namespace kiln

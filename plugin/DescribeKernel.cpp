@@ -2,6 +2,7 @@
 
 #include "passes/support/Annotations.h"
 #include "plugin/Attributes.h"
+#include "plugin/ConversionRules.h"
 #include "plugin/DescribeType.h"
 #include "plugin/Diagnostics.h"
 #include "plugin/KernelTemplates.h"
@@ -47,6 +48,12 @@ public:
     readLaunchBounds(description);
     for (const ParmVarDecl* parameter : kernel.parameters())
       description.parameters.push_back(describe(*parameter));
+    if (description.named) {
+      description.mergeable =
+          !description.internal && (kernel.isInlined() || kernel.isTemplateInstantiation());
+      description.element_types = std::move(elementTypes);
+      description.conversions = visibleConversionRules(sema, interface);
+    }
 
     core::lay_out_parameter_block(description);
     if (description.block_bytes > core::max_parameter_block_bytes)
@@ -93,6 +100,12 @@ private:
       return {};
     }
     result->alignment = sema.Context.getTypeAlignInChars(type).getQuantity();
+    result->cxx_name = sharedTypeName(sema.Context, type);
+    if (hasUsableDefault(kernel, parameter))
+      result->default_value = 0; // the passes give it its place
+    for (const core::element_type& element : described.elementTypes)
+      if (!llvm::is_contained(elementTypes, element))
+        elementTypes.push_back(element);
     return *result;
   }
 
@@ -119,6 +132,7 @@ private:
   Sema& sema;
   const Interface& interface;
   const FunctionDecl& kernel;
+  std::vector<core::element_type> elementTypes;
 };
 
 } // namespace
@@ -153,6 +167,26 @@ bool checkKernelDeclaration(const FunctionDecl& kernel) {
       !kernel.getDescribedFunctionTemplate() && !kernel.getPrimaryTemplate())
     refuse(Diag::TypesWithoutTemplate) << &kernel;
   return !errors.hasErrorOccurred();
+}
+
+bool hasUsableDefault(const FunctionDecl& kernel, const ParmVarDecl& parameter) {
+  const unsigned position = parameter.getFunctionScopeIndex();
+  return kernel.getMostRecentDecl()->getParamDecl(position)->hasDefaultArg() &&
+         isInOverloadSet(kernel);
+}
+
+std::optional<core::parameter> describeArgument(Sema& sema, QualType type, StringRef name,
+                                                SourceLocation call) {
+  const TypeDescription described = describeType(sema, type, name, call);
+  for (const TypeObjection& objection : described.objections)
+    diagnose(sema.Diags, call, Diag::BadParameter) << objection.path << objection.reason;
+  if (!described.objections.empty())
+    return std::nullopt;
+  const core::result<core::parameter> result = core::describe_parameter(described.layout, name);
+  if (result)
+    return *result;
+  diagnose(sema.Diags, call, Diag::BadParameter) << name << result.error().message;
+  return std::nullopt;
 }
 
 std::optional<core::kernel> describeKernel(Sema& sema, const Interface& interface,

@@ -12,6 +12,13 @@ std::string kernelName(const clang::FunctionDecl& kernel);
 /// Reports what no kernel may be, as far as this declaration shows it.
 bool checkKernelDeclaration(const clang::FunctionDecl& kernel);
 
+/// Whether a launch by name may leave `parameter` out.
+bool hasUsableDefault(const clang::FunctionDecl& kernel, const clang::ParmVarDecl& parameter);
+
+/// For a value that a launch passes. Nothing after an error, which is reported at `call`.
+std::optional<core::parameter> describeArgument(clang::Sema& sema, clang::QualType type,
+                                                llvm::StringRef name, clang::SourceLocation call);
+
 /// Nothing after an error.
 std::optional<core::kernel> describeKernel(clang::Sema& sema, const Interface& interface,
                                            const clang::FunctionDecl& kernel);

@@ -1,4 +1,7 @@
+#include "plugin/Attributes.h"
 #include "plugin/TypeDescriber.h"
+
+#include "clang/AST/Mangle.h"
 
 using namespace clang;
 
@@ -80,11 +83,16 @@ core::type TypeDescriber::storedType(QualType type, const Part& part) {
       (part.place == Place::Beyond && type->getBaseElementTypeUnsafe()->isRecordType());
   if (onlyNamed)
     return accept(core::type::opaque(nameOf(type), /*size=*/1, /*alignment=*/1), part).type;
-  return accept(core::stored_type(describe(type, part)), part).type;
+  const core::type stored = accept(core::stored_type(describe(type, part)), part).type;
+  if (std::string name = sharedTypeName(context, type);
+      !name.empty() && part.place == Place::Memory)
+    elementTypes.push_back({std::move(name), stored.spelling()});
+  return stored;
 }
 
 object_layout TypeDescriber::describePointer(QualType pointee, const Part& part) {
-  return accept(core::type::pointer(storedType(pointee, part.target()), pointee.isConstQualified()),
+  return accept(core::type::pointer(storedType(pointee, part.target()),
+                                    context.getBaseElementType(pointee).isConstQualified()),
                 part);
 }
 
@@ -103,9 +111,29 @@ object_layout TypeDescriber::describeArray(QualType element, uint64_t count, con
 
 TypeDescription describeType(Sema& sema, QualType type, StringRef name, SourceLocation where) {
   TypeDescription description;
-  description.layout = TypeDescriber(sema, where, description.objections)
-                           .describe(type, {name.str(), {}, Place::Argument});
+  description.layout =
+      TypeDescriber(sema, where, description).describe(type, {name.str(), {}, Place::Argument});
   return description;
+}
+
+TypeDescription describeElementType(Sema& sema, QualType type, StringRef name,
+                                    SourceLocation where) {
+  TypeDescription description;
+  description.layout.type =
+      TypeDescriber(sema, where, description).storedType(type, {name.str(), {}, Place::Memory});
+  return description;
+}
+
+std::string sharedTypeName(ASTContext& context, QualType type) {
+  const TagDecl* tag = type->getAsTagDecl();
+  if (!tag || !tag->hasNameForLinkage() || isKilnDecl(*tag, "view") ||
+      !isExternallyVisible(type->getLinkage()))
+    return "";
+  std::string name;
+  llvm::raw_string_ostream stream(name);
+  std::unique_ptr<MangleContext>(context.createMangleContext())
+      ->mangleCXXRTTIName(type.getCanonicalType().getUnqualifiedType(), stream);
+  return name.substr(StringRef("_ZTS").size());
 }
 
 } // namespace kiln

@@ -17,10 +17,18 @@ struct TypeObjection {
 struct TypeDescription {
   core::object_layout layout; ///< meaningless if there are objections
   std::vector<TypeObjection> objections;
+  std::vector<core::element_type> elementTypes; ///< the classes and enums that it has in memory
 };
 
 /// For an object called `name` that is passed by value. Templates are instantiated at `where`.
 TypeDescription describeType(clang::Sema& sema, clang::QualType type, llvm::StringRef name,
                              clang::SourceLocation where);
+
+/// For an element of an array. Only the layout's type is set.
+TypeDescription describeElementType(clang::Sema& sema, clang::QualType type, llvm::StringRef name,
+                                    clang::SourceLocation where);
+
+/// What `typeid` calls a class or enum that other files can name too; empty for any other type.
+std::string sharedTypeName(clang::ASTContext& context, clang::QualType type);
 
 } // namespace kiln

@@ -45,7 +45,10 @@ std::optional<Interface> Interface::find(Sema& sema) {
   return interface;
 }
 
-NamedDecl* Interface::lookUp(StringRef name) const { return lookUpIn(detail, name); }
+NamedDecl* Interface::lookUp(StringRef name) const {
+  NamedDecl* const found = lookUpIn(detail, name);
+  return found ? found : lookUpIn(detail->getParent(), name);
+}
 
 QualType Interface::argumentType(QualType type, SourceLocation where) const {
   TemplateArgumentListInfo arguments(where, where);

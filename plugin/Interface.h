@@ -11,7 +11,7 @@ public:
   /// then reported.
   static std::optional<Interface> find(clang::Sema& sema);
 
-  /// `kiln::detail::NAME`, which the version check guarantees to exist.
+  /// `kiln::detail::NAME` or `kiln::NAME`, which the version check guarantees to exist.
   template <class DeclKind>
   DeclKind& get(llvm::StringRef name) const {
     return *llvm::cast<DeclKind>(lookUp(name));

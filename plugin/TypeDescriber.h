@@ -31,11 +31,12 @@ struct Part {
 class TypeDescriber {
 public:
   TypeDescriber(clang::Sema& sema, clang::SourceLocation instantiationPoint,
-                std::vector<TypeObjection>& objections)
+                TypeDescription& description)
       : sema(sema), context(sema.Context), instantiationPoint(instantiationPoint),
-        objections(objections) {}
+        objections(description.objections), elementTypes(description.elementTypes) {}
 
   core::object_layout describe(clang::QualType type, const Part& part);
+  core::type storedType(clang::QualType type, const Part& part);
 
 private:
   core::object_layout describeUnsized(clang::QualType type, const Part& part);
@@ -52,7 +53,6 @@ private:
   core::object_layout describeTuple(const clang::CXXRecordDecl& record,
                                     llvm::ArrayRef<clang::TemplateArgument> types,
                                     const Part& part);
-  core::type storedType(clang::QualType type, const Part& part);
 
   struct Member {
     std::string name;
@@ -100,6 +100,7 @@ private:
   clang::ASTContext& context;
   clang::SourceLocation instantiationPoint;
   std::vector<TypeObjection>& objections;
+  std::vector<core::element_type>& elementTypes;
 };
 
 } // namespace kiln

@@ -25,10 +25,18 @@ Constant* firstArgument(const Constant& row) {
   return cast<GlobalVariable>(row.getOperand(Arguments))->getInitializer()->getAggregateElement(0U);
 }
 
+std::string defaultArgumentKey(const Constant& row) {
+  const Constant* arguments = cast<GlobalVariable>(row.getOperand(Arguments))->getInitializer();
+  const uint64_t position = cast<ConstantInt>(arguments->getAggregateElement(1))->getZExtValue();
+  return (Twine(position) + " " + firstArgument(row)->getName()).str();
+}
+
 void import(Module& module, const Constant& row, StringRef text) {
   Value* subject = row.getOperand(Subject);
   if (text == annotation::entry)
     cast<Function>(subject)->addFnAttr(attribute::kernel, firstArgument(row)->getName());
+  else if (text == annotation::defaultArgument)
+    cast<Function>(subject)->addFnAttr(attribute::defaultArgument, defaultArgumentKey(row));
   else if (text.consume_front(annotation::description))
     setDescription(*cast<Function>(subject), text);
   else if (text.consume_front(annotation::option))

@@ -93,12 +93,20 @@ void registerModule(Module& module) {
     addresses.push_back(address);
     return static_cast<core::address_index>(addresses.size() - 1);
   };
+  StringMap<Function*> defaultMakers;
+  for (Function& function : module)
+    if (const auto key = attributeOf(function, attribute::defaultArgument))
+      defaultMakers[*key] = &function;
+
   SmallVector<Function*> hostFunctions;
   for (Function* entry : kernelsOf(module)) {
     Function* host = module.getFunction(attributeOf(*entry, attribute::kernel).value_or(""));
     hostFunctions.push_back(host);
     core::kernel& kernel = manifest.kernels.emplace_back(descriptionOf(*entry));
     kernel.address = addAddress(host);
+    for (auto [position, parameter] : enumerate(kernel.parameters))
+      if (Function* maker = defaultMakers.lookup((Twine(position) + " " + host->getName()).str()))
+        parameter.default_value = addAddress(maker);
     kernel.cpu.entry = addAddress(entry);
     eraseKernelRole(*entry);
   }

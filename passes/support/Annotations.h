@@ -11,6 +11,8 @@ inline constexpr llvm::StringLiteral prefix = "kiln.";
 inline constexpr llvm::StringLiteral entry = "kiln.entry";
 /// On `detail::entry`, followed by the kernel's description.
 inline constexpr llvm::StringLiteral description = "kiln.description:";
+/// On `detail::make_default`, with the kernel and the parameter's position as its arguments.
+inline constexpr llvm::StringLiteral defaultArgument = "kiln.default";
 /// On any one entry, followed by a plugin option.
 inline constexpr llvm::StringLiteral option = "kiln.option:";
 

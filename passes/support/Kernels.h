@@ -17,6 +17,8 @@ inline constexpr llvm::StringLiteral outlined = "kiln-outlined";
 inline constexpr llvm::StringLiteral shared = "kiln-shared";
 /// On a function whose callers must be launched cooperatively.
 inline constexpr llvm::StringLiteral cooperative = "kiln-cooperative";
+/// On the host function that evaluates a default argument. Its value is "POSITION KERNEL".
+inline constexpr llvm::StringLiteral defaultArgument = "kiln-default";
 } // namespace attribute
 
 /// The host module's global that holds the fat binary.

@@ -11,6 +11,7 @@ add_library(kiln_core STATIC
   models.cpp
   object_layout.cpp
   overload.cpp
+  overload_set.cpp
   packing.cpp
   plan_builder.cpp
   scalar.cpp

@@ -1,14 +1,12 @@
 // How well one type converts to another, by numba's rules.
 #pragma once
 
+#include "core/conversion_kind.hpp"
 #include "core/type.hpp"
 
 #include <unordered_map>
 
 namespace kiln::core {
-
-/// From best to worst.
-enum class conversion : std::uint8_t { exact, promote, safe, unsafe, none };
 
 std::string_view spelling(conversion kind);
 

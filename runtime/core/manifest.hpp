@@ -3,6 +3,7 @@
 // Each is also listed in manifest_fields.hpp.
 #pragma once
 
+#include "core/conversion_kind.hpp"
 #include "core/leaf.hpp"
 #include "core/result.hpp"
 
@@ -34,8 +35,28 @@ struct parameter {
   std::uint64_t size = 0; ///< of the C++ object that a launch passes, `detail::argument_t`
   std::uint64_t alignment = 1;
   std::vector<leaf> leaves;
+  std::optional<address_index> default_value = {}; ///< a `detail::default_maker`
+  /// The mangled name of a class or enum, by which a file without the plugin finds this parameter.
+  std::string cxx_name = {};
 
   bool operator==(const parameter&) const = default;
+};
+
+/// A class or enum that a kernel's views or pointers hold, for a file without the plugin.
+struct element_type {
+  std::string cxx_name;
+  std::string type;
+
+  bool operator==(const element_type&) const = default;
+};
+
+/// One of the user's rules, between types in numba's spelling.
+struct conversion_rule {
+  std::string from;
+  std::string to;
+  conversion kind = conversion::none;
+
+  bool operator==(const conversion_rule&) const = default;
 };
 
 /// What `ptxas` reported for one architecture.
@@ -69,8 +90,11 @@ struct kernel {
   bool named = true;         ///< in the overload set of `name`; false for an implicit instantiation
   bool internal = false;     ///< another file's kernel of the same `symbol` is a different kernel
   address_index address = 0; ///< of the C++ function, by which `launch` names the kernel
+  bool mergeable = false;    ///< inline or instantiated, so one `symbol` is one kernel everywhere
   std::vector<parameter> parameters;
-  std::uint64_t block_bytes = 0; ///< size of the parameter block
+  std::vector<element_type> element_types;
+  std::vector<conversion_rule> conversions; ///< those that the definition's file sees
+  std::uint64_t block_bytes = 0;            ///< size of the parameter block
   std::uint64_t static_shared_bytes = 0;
   std::uint32_t max_threads = 0; ///< from `launch_bounds`; 0 if there is none
   std::uint32_t min_blocks = 0;

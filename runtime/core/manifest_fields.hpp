@@ -17,6 +17,9 @@ constexpr auto stored_names(primitive /*tag*/) {
 constexpr auto stored_names(leaf_role /*tag*/) {
   return std::array{"value", "null", "item_count", "item_size", "data", "extent", "stride"};
 }
+constexpr auto stored_names(conversion /*tag*/) {
+  return std::array{"exact", "promote", "safe", "unsafe", "none"};
+}
 
 /// `block_offset` is worked out again when read.
 void stored_fields(const leaf& /*tag*/, auto visit) {
@@ -36,6 +39,19 @@ void stored_fields(const parameter& /*tag*/, auto visit) {
   visit("size", &parameter::size);
   visit("alignment", &parameter::alignment);
   visit("leaves", &parameter::leaves);
+  visit("default_value", &parameter::default_value);
+  visit("cxx_name", &parameter::cxx_name);
+}
+
+void stored_fields(const element_type& /*tag*/, auto visit) {
+  visit("cxx_name", &element_type::cxx_name);
+  visit("type", &element_type::type);
+}
+
+void stored_fields(const conversion_rule& /*tag*/, auto visit) {
+  visit("from", &conversion_rule::from);
+  visit("to", &conversion_rule::to);
+  visit("kind", &conversion_rule::kind);
 }
 
 void stored_fields(const resource_usage& /*tag*/, auto visit) {
@@ -61,7 +77,10 @@ void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("named", &kernel::named);
   visit("internal", &kernel::internal);
   visit("address", &kernel::address);
+  visit("mergeable", &kernel::mergeable);
   visit("parameters", &kernel::parameters);
+  visit("element_types", &kernel::element_types);
+  visit("conversions", &kernel::conversions);
   visit("static_shared_bytes", &kernel::static_shared_bytes);
   visit("max_threads", &kernel::max_threads);
   visit("min_blocks", &kernel::min_blocks);

@@ -23,6 +23,8 @@ struct registration {
   std::unique_ptr<module> parsed;
 };
 
+constinit std::atomic<std::uint64_t> registry_changes = 1;
+
 class registry {
 public:
   /// Never destroyed: libraries unregister after the last static destructor.
@@ -34,6 +36,7 @@ public:
   void add(const detail::module_record* record) {
     const std::scoped_lock lock(mutex_);
     registrations_.push_back({record, nullptr});
+    ++registry_changes;
   }
 
   std::unique_ptr<module> remove(const detail::module_record* record) {
@@ -43,6 +46,7 @@ public:
       return nullptr;
     std::unique_ptr<module> parsed = std::move(found->parsed);
     registrations_.erase(found);
+    ++registry_changes;
     if (parsed)
       std::erase_if(kernels_, [&](const auto& entry) { return &entry.second->owner == &*parsed; });
     return parsed;
@@ -55,6 +59,22 @@ public:
     kernel& result = search(address);
     kernels_.emplace(address, &result);
     return result;
+  }
+
+  void with_kernels(std::string_view mention,
+                    const std::function<void(std::span<kernel* const>)>& use) {
+    const std::scoped_lock lock(mutex_);
+    std::vector<kernel*> kernels;
+    for (auto& [record, parsed] : registrations_) {
+      if (std::string_view(record->manifest, record->manifest_size).find(mention) ==
+          std::string_view::npos)
+        continue;
+      if (!parsed)
+        parsed = std::make_unique<module>(*record);
+      for (kernel& each : parsed->kernels)
+        kernels.push_back(&each);
+    }
+    use(kernels);
   }
 
 private:
@@ -131,6 +151,15 @@ module::module(const detail::module_record& record) :record(record), manifest(re
            description.name, "'");
     kernels.emplace_back(*this, description);
   }
+}
+
+void with_kernels(std::string_view mention,
+                  const std::function<void(std::span<kernel* const>)>& use) {
+  registry::instance().with_kernels(mention, use);
+}
+
+std::uint64_t module_generation() noexcept {
+  return registry_changes.load(std::memory_order_acquire);
 }
 
 kernel& find_kernel(const void* address) {

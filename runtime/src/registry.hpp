@@ -8,12 +8,16 @@
 
 #include <atomic>
 #include <deque>
+#include <functional>
+#include <map>
+#include <memory>
 
 namespace kiln::runtime {
 
 /// The strictest alignment that a kernel's parameter may ask for.
 inline constexpr std::size_t parameter_block_alignment = 4096;
 
+struct binding;
 struct module;
 
 struct kernel {
@@ -22,6 +26,8 @@ struct kernel {
   module& owner;
   const core::kernel& description;
   core::packing_plan plan;
+  /// For each call by name that has reached it. Changed only inside `with_kernels`.
+  std::map<const void*, std::shared_ptr<const binding>> bindings;
   std::atomic<void*> backend_state = nullptr;
 };
 
@@ -39,5 +45,13 @@ struct module {
 /// The kernel whose host function is at `address`. It lives until its library is unloaded. A
 /// thread takes no lock to find one of its recent kernels.
 kernel& find_kernel(const void* address);
+
+/// Calls `use`, while no library can come or go, with the kernels of each module whose manifest has
+/// the text `mention`, the oldest first. Throws if one of those manifests cannot be used.
+void with_kernels(std::string_view mention,
+                  const std::function<void(std::span<kernel* const>)>& use);
+
+/// Changes whenever a module is registered or unregistered, and is never zero.
+std::uint64_t module_generation() noexcept;
 
 } // namespace kiln::runtime

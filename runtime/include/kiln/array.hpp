@@ -7,6 +7,8 @@
 
 namespace kiln {
 
+class any_array;
+
 namespace detail {
 
 template <class T, int Rank, memory_kind Kind>
@@ -77,6 +79,7 @@ protected:
 private:
   template <class, int, memory_kind>
   friend class array_base;
+  friend class kiln::any_array;
 
   void release() noexcept {
     if (data())

@@ -42,6 +42,9 @@ struct thread_context {
 /// block, and ignores the thread index in `context`.
 using cpu_entry = void (*)(const void* parameter_block, const thread_context* context);
 
+/// Evaluates one default argument into the `argument_t` at `object`.
+using default_maker = void (*)(void* object);
+
 } // namespace kiln::detail
 
 extern "C" {

@@ -1,7 +1,7 @@
 // Turns what a caller passes into the object that a kernel's parameter takes.
 #pragma once
 
-#include <kiln/data_model.hpp>
+#include <kiln/any_array.hpp>
 #include <kiln/half.hpp>
 #include <kiln/host_argument.hpp>
 
@@ -59,7 +59,13 @@ argument_t<Parameter> make_argument(Argument& argument, argument_place place) {
     return detail::checked_number<packed>(+argument, place);
   } else if constexpr (has_model<Argument> && std::is_convertible_v<argument_t<Argument>, packed>) {
     return data_model<plain>::pack(argument);
+  } else if constexpr (is_view<packed> && std::is_same_v<argument_t<Argument>, any_view>) {
+    return any_view(argument)
+        .as<typename packed::element_type, packed::rank, typename packed::layout_type>();
   } else if constexpr (has_model<Parameter> && std::is_convertible_v<Argument&, Parameter>) {
+    static_assert(!span_like<Parameter> || span_like<plain> || has_model<Argument>,
+                  "this argument of kiln::launch would become a span of the host's memory; pass it "
+                  "as kiln::in, out or inout");
     Parameter converted = argument;
     return data_model<Parameter>::pack(converted);
   } else {

@@ -1,0 +1,124 @@
+#include "src/dispatch/resolve.hpp"
+
+#include "core/overload_set.hpp"
+#include "src/types.hpp"
+
+#include <algorithm>
+
+namespace kiln::runtime {
+namespace {
+
+const void* address_of(const kernel& target) {
+  return target.owner.record.addresses[target.description.address];
+}
+
+/// An inline kernel or a template's is in every file that uses it.
+bool is_same_function(const kernel& a, const kernel& b) {
+  return address_of(a) == address_of(b) || (a.description.symbol == b.description.symbol &&
+                                            a.description.mergeable && b.description.mergeable);
+}
+
+/// The caller's private kernels hide those of other files, as they do from the plugin.
+std::vector<kernel*> overload_set(std::string_view name, const module* caller,
+                                  std::span<kernel* const> loaded) {
+  const auto has_name = [&](const kernel* each) {
+    return each->description.named && each->description.name == name;
+  };
+  const bool has_own = std::ranges::any_of(loaded, [&](const kernel* each) {
+    return has_name(each) && &each->owner == caller && each->description.internal;
+  });
+  std::vector<kernel*> members;
+  for (kernel* each : loaded) {
+    const bool is_hidden = has_own && each->description.internal && &each->owner != caller;
+    if (has_name(each) && !is_hidden)
+      members.push_back(each);
+  }
+  return members;
+}
+
+/// Called for a name that nothing has. Reads every manifest, so a damaged one is reported here.
+std::string hint_for_unknown(std::string_view name) {
+  const auto last_part = [](std::string_view whole) { return whole.substr(whole.rfind(':') + 1); };
+  std::string hint = "\n  if it is in an archive or a library, make the linker keep that, as "
+                     "kiln_enable does";
+  with_kernels("", [&](std::span<kernel* const> loaded) {
+    for (const kernel* each : loaded) {
+      const core::kernel& description = each->description;
+      if (description.name == name)
+        hint = "\n  a template is launched by name only for the types in its kiln::types<...>";
+      else if (last_part(description.name) == last_part(name))
+        hint = concat("\n  names are qualified: did you mean '", description.name, "'?");
+    }
+  });
+  return hint;
+}
+
+kernel& choose(const call_site& site, std::string_view name, std::span<const core::type> types,
+               std::span<kernel* const> members) {
+  core::overload_set overloads;
+  if (!site.conversion_rules.empty())
+    overloads.add_rules(value_of(core::read_kernel(site.conversion_rules)).conversions);
+  std::vector<kernel*> distinct;
+  for (kernel* each : members) {
+    overloads.add_rules(each->description.conversions);
+    const auto is_copy = [&](const kernel* known) { return is_same_function(*known, *each); };
+    if (std::ranges::none_of(distinct, is_copy)) {
+      distinct.push_back(each);
+      overloads.add(each->description);
+    }
+  }
+  return *distinct[value_of(
+      overloads.resolve(name, types, static_cast<core::overload_mode>(site.mode)))];
+}
+
+} // namespace
+
+void resolve(const call_site& site, std::span<const any_argument> arguments,
+             const std::function<void(kernel&)>& use) {
+  kernel* const known = site.kernel ? &find_kernel(site.kernel) : nullptr;
+  if (known && site.is_picked)
+    return with_kernels(known->description.name, [&](auto /*loaded*/) { use(*known); });
+
+  const std::string_view name = site.name.substr(site.name.starts_with("::") ? 2 : 0);
+  std::vector<core::type> types;
+  for (const any_argument& argument : arguments)
+    types.push_back(to_core(argument.described.type));
+
+  bool is_known = false;
+  with_kernels(name, [&](std::span<kernel* const> loaded) {
+    const std::vector<kernel*> members =
+        overload_set(name, known ? &known->owner : nullptr, loaded);
+    is_known = !members.empty();
+    if (is_known)
+      use(choose(site, name, types, members));
+  });
+  if (!is_known)
+    refuse(core::overload_set().resolve(name, types, core::overload_mode::any).error().message,
+           hint_for_unknown(name));
+}
+
+binding bind(kernel& target, std::span<const any_argument> arguments) {
+  const core::kernel& description = target.description;
+  std::vector<core::parameter> described;
+  for (const any_argument& argument : arguments)
+    described.push_back(parameter_of(argument.described));
+  core::result<core::packing_plan> plan =
+      core::packing_plan::converting(described, description.parameters);
+  if (!plan)
+    refuse("cannot launch '", description.name, "': ", plan.error().message);
+
+  binding bound = {&target, std::move(*plan), {}};
+  const detail::module_record& record = target.owner.record;
+  for (const core::parameter& left_out :
+       std::span(description.parameters).subspan(arguments.size())) {
+    if (!left_out.default_value || *left_out.default_value >= record.address_count)
+      refuse("cannot launch '", description.name, "': its definition at ", description.location,
+             " has no default for '", left_out.name, "'");
+    const void* const maker = record.addresses[*left_out.default_value];
+    bound.defaults.push_back({reinterpret_cast<detail::default_maker>(const_cast<void*>(maker)),
+                              left_out.size, left_out.alignment});
+  }
+  return bound;
+}
+
+} // namespace kiln::runtime
