@@ -13,6 +13,12 @@ void report(results out, int which, double value) {
 
 } // namespace
 
+template <class T>
+void axpy(T a, kiln::view<const T> x, kiln::view<T> y) {
+  if (const kiln::index_t i = kiln::grid(); i < y.size())
+    y(i) += a * x(i);
+}
+
 void pick(results out, int value) { report(out, 1, value); }
 void pick(results out, double value) { report(out, 2, value); }
 void pick(results out, std::complex<double> value) { report(out, 3, value.imag()); }

@@ -30,10 +30,7 @@ inline constexpr auto kiln::conversion_rule<std::chrono::seconds, std::chrono::m
 
 template <class T>
 [[kiln::kernel(kiln::types<float, double>)]] void axpy(T a, kiln::view<const T> x,
-                                                       kiln::view<T> y) {
-  if (const kiln::index_t i = kiln::grid(); i < y.size())
-    y(i) += a * x(i);
-}
+                                                       kiln::view<T> y);
 
 [[kiln::kernel]] void pick(results out, int value);
 [[kiln::kernel]] void pick(results out, double value);
