@@ -85,7 +85,7 @@ static void takes_run_time_types() {
 
   CHECK_THROWS(kiln::launch("axpy", {}, 1.0, x, std::as_const(y)),
                "argument 3: const float64[::1] does not convert to float64[:]");
-  CHECK_THROWS(kiln::launch(axpy<float>, {}, 1, x, y), "cannot view float64[::1] as const float32");
+  CHECK_THROWS(kiln::launch(axpy<float>, {}, 1, x, y), "the element types differ");
   CHECK_THROWS(kiln::launch("axpy", {}, 1.0, x, kiln::any_view()), "no overload of 'axpy'");
 }
 
