@@ -19,3 +19,8 @@ __device__ inline float4* as_float4(float* data) { return reinterpret_cast<float
 __device__ inline const float4* as_float4(const float* data) {
   return reinterpret_cast<const float4*>(data);
 }
+
+template <class Index = int64_t>
+__device__ Index gridsize_x() {
+  return Index(gridDim.x) * Index(blockDim.x);
+}

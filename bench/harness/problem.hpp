@@ -63,6 +63,12 @@ public:
     return data;
   }
 
+  /// Uninitialised, and never checked.
+  template <class T>
+  T* scratch(index_t count) {
+    return static_cast<T*>(allocate(count * sizeof(T)));
+  }
+
   /// An array that is poisoned before each check.
   template <class T>
   output_array<T> output(index_t count) {
