@@ -101,6 +101,8 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
     return;
   run(module, {dropNeedlessVirtualChecks, linkLibdevice});
   optimize(module, target);
+  if (!forDebugger)
+    run(module, {unrollStrides});
   run(module, {lowerAtomics}); // inline PTX would hide them from the optimiser
   // Last, so that a kernel whose checks were all optimised away pays nothing.
   run(module, {lowerGpuFailures, copyByValueArguments});

@@ -61,8 +61,8 @@ std::optional<Stride> findStride(const Loop& loop) {
       any_of(body, forbidsCopies))
     return std::nullopt;
   const auto* branch = dyn_cast<BranchInst>(body.getTerminator());
-  const auto* test = branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition())
-                                                       : nullptr;
+  const auto* test =
+      branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
   if (!test)
     return std::nullopt;
 
@@ -89,9 +89,9 @@ Value* emitLimit(IRBuilder<>& builder, const Stride& stride) {
   Type* type = stride.step->getType();
   const unsigned bits = type->getIntegerBitWidth();
   const bool isSigned = ICmpInst::isSigned(stride.below);
-  Value* limit =
-      builder.CreateBinaryIntrinsic(isSigned ? Intrinsic::ssub_sat : Intrinsic::usub_sat, stride.bound,
-                                    builder.CreateMul(stride.step, ConstantInt::get(type, copies - 1)));
+  Value* limit = builder.CreateBinaryIntrinsic(
+      isSigned ? Intrinsic::ssub_sat : Intrinsic::usub_sat, stride.bound,
+      builder.CreateMul(stride.step, ConstantInt::get(type, copies - 1)));
   Value* isModest = builder.CreateICmpULE(
       stride.step, builder.getInt(APInt::getSignedMaxValue(bits).udiv(copies)));
   return builder.CreateFreeze(builder.CreateSelect(
