@@ -55,7 +55,6 @@ void addPassesTo(clang::CompilerInstance& compiler) {
 
 extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "kiln", LLVM_VERSION_STRING, [](PassBuilder& builder) {
-            kiln::registerPassNames(builder);
             if (!kiln::frontEndAddsPasses)
               builder.registerPipelineStartEPCallback(
                   [](ModulePassManager& passes, OptimizationLevel) { kiln::addPipeline(passes); });

@@ -25,6 +25,10 @@ if(NOT KILN_BUILD_PLUGIN)
   return()
 endif()
 
+add_library(kiln_opt MODULE support/OptPlugin.cpp)
+target_link_libraries(kiln_opt PRIVATE kiln_passes LLVM)
+add_dependencies(kiln_plugin kiln_opt) # so that lit never sees two versions of the passes
+
 # The plugin loads only into the Clang it was built for, so take all tools from that installation.
 find_program(KILN_CLANG NAMES clang++-22 clang++ HINTS /usr/lib/llvm-22/bin REQUIRED)
 file(REAL_PATH "${KILN_CLANG}" llvm_tools)

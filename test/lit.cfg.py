@@ -26,9 +26,12 @@ config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 config.excludes = ["Inputs", "support"]
 config.excludes += [path.parent.name for path in source.glob("test/*/CMakeLists.txt")]
-config.test_format = RecordingTest(packing, [plugin, *headers.rglob("*.hpp"), support / "check.hpp"])
+config.test_format = RecordingTest(
+    packing, [plugin, *headers.rglob("*.hpp"), support / "check.hpp"]
+)
 
-for name in "HOME CUDA_HOME CUDA_PATH CONDA_PREFIX VIRTUAL_ENV CUDA_VISIBLE_DEVICES KILN_DEVICE".split():
+toolkit_variables = ["CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "VIRTUAL_ENV"]
+for name in [*toolkit_variables, "HOME", "CUDA_VISIBLE_DEVICES", "KILN_DEVICE"]:
     if name in os.environ:
         config.environment[name] = os.environ[name]
 config.environment["PATH"] = os.pathsep.join(
@@ -68,7 +71,7 @@ config.substitutions += [
     (r"%kiln\b", kiln),
     (r"%link\b", words(f"-L{build}/lib", f"-Wl,-rpath,{build}/lib", "-lkiln", "-pthread")),
     (r"%plugin\b", words(plugin)),
-    (r"%opt\b", words("opt", f"-load-pass-plugin={plugin}")),
+    (r"%opt\b", words("opt", f"-load-pass-plugin={build}/lib/libkiln_opt.so")),
     (r"%ptx\b", f"{words(support / 'print-temp')} ptx {kiln}"),
     (r"%device_ir\b", f"{words(support / 'print-temp')} ll {kiln}"),
     (r"%cuobjdump\b", "cuobjdump"),
