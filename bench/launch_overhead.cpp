@@ -25,6 +25,16 @@ void reference(double* sum, const float* a, const float* b);
     sum(i) = a(i) + b(i);
 }
 
+/// 64 overloads.
+template <class Sum, class A, class B>
+[[kiln::kernel(kiln::types<int, long, double, float>, kiln::types<int, long, double, float>,
+               kiln::types<int, long, double, float>)]] void
+add(kiln::view<Sum> sum, kiln::view<const A> a, kiln::view<const B> b) {
+  const index_t i = kiln::grid();
+  if (i < sum.size())
+    sum(i) = static_cast<Sum>(a(i)) + static_cast<Sum>(b(i));
+}
+
 namespace {
 
 constexpr index_t n = 256;
@@ -58,14 +68,24 @@ std::vector<way_to_launch> prepare(problem& p) {
   p.reference = [=] { launch_cuda(reference, cover(n, n), sum.expected, a, b); };
   p.compute_reference();
 
-  const auto with_views = [sum = kiln::device_view(sum.data, n), a = kiln::device_view(a, n),
-                           b = kiln::device_view(b, n)](const kiln::launch_config& config) {
-    kiln::launch(kernel, config, sum, a, b);
+  const auto out = kiln::device_view(sum.data, n);
+  const auto x = kiln::device_view(a, n);
+  const auto y = kiln::device_view(b, n);
+  const auto with_views = [=](const kiln::launch_config& config) {
+    kiln::launch(kernel, config, out, x, y);
+  };
+  const auto by_name = [](auto... arrays) {
+    return [=](dims block) {
+      kiln::launch("launch_overhead::add", {.grid = 1, .block = block}, arrays...);
+    };
   };
   std::vector<way_to_launch> ways = {
       {"cuLaunchKernel", through_driver(sum.data, a, b)},
       {"kiln::launch", [=](dims block) { with_views({.grid = 1, .block = block}); }},
       {"kiln::launch with over", [=](dims) { with_views(kiln::over(n)); }},
+      {"kiln::launch by name among 64", by_name(out, x, y)},
+      {"kiln::launch by name among 64 with any_view",
+       by_name(kiln::any_view(out), kiln::any_view(x), kiln::any_view(y))},
   };
   for (const way_to_launch& way : ways)
     p.check(way.launch, n);

@@ -8,6 +8,10 @@ add_library(Kiln::kiln ALIAS kiln)
 install(TARGETS kiln EXPORT KilnTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY runtime/include/kiln TYPE INCLUDE)
 
+file(RELATIVE_PATH bindir_to_libdir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(kiln-inspect PROPERTIES INSTALL_RPATH "$ORIGIN/${bindir_to_libdir}")
+install(TARGETS kiln-inspect)
+
 if(TARGET kiln_plugin)
   add_library(Kiln::plugin ALIAS kiln_plugin)
   # Ninja starts to compile before a library that is depended on is linked, but waits for this.

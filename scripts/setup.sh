@@ -8,7 +8,7 @@ venv=$build/venv
 
 build_packages=(
   cmake ninja-build g++ clang-22 llvm-22-dev libclang-22-dev
-  libboost-context-dev libtbb-dev nlohmann-json3-dev libstb-dev
+  libboost-context-dev libtbb-dev nlohmann-json3-dev libzstd-dev liblz4-dev libstb-dev
 )
 test_packages=(
   llvm-22-tools lld-22 clangd-22 libclang-rt-22-dev libomp-22-dev gdb pkgconf ccache patchelf

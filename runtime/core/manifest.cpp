@@ -5,6 +5,8 @@
 #include "core/arithmetic.hpp"
 #include "core/manifest_fields.hpp"
 #include "core/manifest_frame.hpp"
+#include "core/manifest_report.hpp"
+#include "core/text.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -32,8 +34,8 @@ template <class T>
 constexpr bool is_optional<std::optional<T>> = true;
 
 /// A file name need not be UTF-8, and is only ever shown.
-std::string dump(const json& value) {
-  return value.dump(-1, ' ', false, json::error_handler_t::replace);
+std::string dump(const json& value, int indent = -1) {
+  return value.dump(indent, ' ', false, json::error_handler_t::replace);
 }
 
 class writer {
@@ -46,6 +48,12 @@ public:
 
   json alone(const kernel& contents) {
     uses_table_ = false;
+    return write(contents);
+  }
+
+  json report(const std::vector<manifest>& contents) {
+    uses_table_ = false;
+    is_report_ = true;
     return write(contents);
   }
 
@@ -83,13 +91,25 @@ private:
     const T defaults;
     json fields = json::object();
     stored_fields(value, [&](const char* key, auto member) {
-      if (value.*member != defaults.*member)
+      if (is_report_ || value.*member != defaults.*member)
         fields[key] = this->write(value.*member);
     });
+    if (is_report_)
+      add_derived(value, fields);
     return fields;
   }
 
+  static void add_derived(const auto& /*value*/, json& /*fields*/) {}
+  static void add_derived(const leaf& part, json& fields) {
+    fields["block_offset"] = part.block_offset;
+  }
+  static void add_derived(const kernel& whole, json& fields) {
+    fields["block_bytes"] = whole.block_bytes;
+    fields["signature"] = signature_of(whole);
+  }
+
   bool uses_table_ = true;
+  bool is_report_ = false;
   json table_ = json::array();
   std::unordered_map<std::string, std::size_t> positions_;
 };
@@ -211,6 +231,21 @@ std::string write_manifest(const manifest& contents) {
 }
 
 std::string write_kernel(const kernel& contents) { return dump(writer().alone(contents)); }
+
+std::string signature_of(const kernel& described) {
+  const auto show = [](const parameter& each) {
+    return each.type + (each.default_value ? " = default" : "");
+  };
+  return described.name + "(" + join(described.parameters, show) + ")";
+}
+
+std::string write_report(const std::vector<manifest>& manifests,
+                         const std::vector<std::pair<std::string, std::string>>& ptx) {
+  json made = {{"modules", writer().report(manifests)}};
+  for (const auto& [architecture, text] : ptx)
+    made["ptx"].push_back({{"architecture", architecture}, {"text", text}});
+  return dump(made, 2);
+}
 
 result<kernel> read_kernel(std::string_view text) {
   try {
