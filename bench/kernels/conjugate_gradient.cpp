@@ -79,6 +79,7 @@ const registration registered("conjugate_gradient", [](problem& p) {
   double* const wide = p.scratch<double>(3 * n + slots);
   auto* const work = reinterpret_cast<float*>(wide);
   p.tolerance = 1e-4;
+  p.blocks = {64, 128, 256, 512}; // the registers of a larger one would not fit
 
   const auto solve = [=](auto* solver, dims block, auto* solution, auto* vectors) {
     check_cuda(cudaMemsetAsync(vectors + 3 * n, 0, slots * sizeof(*vectors)));

@@ -99,8 +99,18 @@ Value* emitLimit(IRBuilder<>& builder, const Stride& stride) {
       builder.getInt(isSigned ? APInt::getSignedMinValue(bits) : APInt::getZero(bits))));
 }
 
+/// Strength reduction would keep an offset in registers for each access of each copy, which costs
+/// more threads than it saves instructions. It cannot see through a `freeze`.
+void hideProgression(PHINode& index) {
+  auto* const next = cast<Instruction>(index.getIncomingValueForBlock(index.getParent()));
+  auto* const hidden = new FreezeInst(next, "", std::next(next->getIterator()));
+  next->replaceUsesWithIf(hidden, [&](const Use& use) { return use.getUser() != hidden; });
+}
+
 /// `loop` is in simplified and LCSSA form.
-void unroll(const Loop& loop, const Stride& stride) {
+void unroll(Loop& loop, const Stride& stride) {
+  hideProgression(*stride.index);
+  loop.setLoopAlreadyUnrolled(); // which `ptxas` is told as well
   BasicBlock* const entry = loop.getLoopPreheader();
   BasicBlock* const body = loop.getHeader();
   BasicBlock* const exit = loop.getExitBlock();
@@ -140,7 +150,8 @@ void unroll(const Loop& loop, const Stride& stride) {
     phi.addIncoming(value, after);
   }
   Value* const next = current(stride.index->getIncomingValueForBlock(body));
-  builder.CreateCondBr(builder.CreateICmp(stride.below, next, limit), wide, after);
+  builder.CreateCondBr(builder.CreateICmp(stride.below, next, limit), wide, after)
+      ->setMetadata(LLVMContext::MD_loop, loop.getLoopID());
 
   builder.SetInsertPoint(after);
   builder.CreateCondBr(builder.CreateICmp(stride.below, next, stride.bound), body, exit);
