@@ -10,3 +10,7 @@ endfunction()
 
 kiln_add_example(minimal)
 kiln_add_example(heat_plate heat_plate.png 100)
+
+find_package(Eigen3 REQUIRED NO_MODULE)
+kiln_add_example(eigen_svd)
+target_link_libraries(eigen_svd PRIVATE Eigen3::Eigen)

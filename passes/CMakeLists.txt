@@ -32,6 +32,12 @@ kiln_add_device_bitcode(Failure ${gpu_flags})
 # A lane may give a shuffle an undefined value; see common/KeepGuards.cpp.
 kiln_add_device_bitcode(Cooperation ${gpu_flags} -Xclang -no-enable-noundef-analysis)
 
+# What stands in for the C and C++ libraries is built for the host, whose calls it must match.
+foreach(part Complex Heap Numbers Strings)
+  kiln_add_device_bitcode(${part} -Xclang -mno-constructor-aliases
+    -fno-math-errno -fno-vectorize -fno-slp-vectorize -fno-unroll-loops)
+endforeach()
+
 # The parts may have different targets; the passes give them the one that they need.
 add_custom_command(OUTPUT DeviceLibrary.bc DEPENDS ${device_bitcode} VERBATIM
   COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-link" --suppress-warnings ${device_bitcode}

@@ -4,6 +4,7 @@
 #include "passes/Passes.h"
 #include "passes/debug/DebugLevel.h"
 #include "passes/device/Optimizer.h"
+#include "passes/portability/LongDouble.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
 
@@ -37,7 +38,9 @@ void runHostPipeline(Module& module) {
   if (!kernelsOf(module).empty()) {
     // clang-format off
     run(module, {
+                    evaluateConstants,
                     outline,
+                    lowerComputedGotos,
                     stripExceptions,
                     prune,
                     dropNoAlias, // inlining would turn the attribute into metadata
@@ -47,6 +50,7 @@ void runHostPipeline(Module& module) {
                     flattenArguments,
                     recognizeFailures,
                     replaceThrows,
+                    checkAllocations,
                     checkIndices,
                     checkVirtualCalls,
                     prune,
@@ -84,6 +88,8 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
                   stripInstrumentation,
                   relaxFloatingPoint,
                   linkDeviceLibrary, // written for the host's layouts, so retargeted with the rest
+                  lowerHostAssembly,
+                  lowerHostIntrinsics,
                   markUnsupported,
                   scopeAtomics,
                   pinHostLayout,
@@ -95,11 +101,16 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
   if (forDebugger)
     run(module, {keepDebuggable});
   simplify(module, target);
+  if (usesLongDouble(module)) {
+    run(module, {demoteLongDouble});
+    simplify(module, target);
+  }
+  run(module, {lowerWideIntegers});
   // Maths stays whole until here, so that it is folded and hoisted as one operation.
   run(module, {mapMath, forDebugger ? cutUnsupported : reportUnsupported});
   if (hasErrors(module))
     return;
-  run(module, {dropNeedlessVirtualChecks, linkLibdevice});
+  run(module, {dropNeedlessVirtualChecks, guardStack, linkLibdevice});
   optimize(module, target);
   if (!forDebugger)
     run(module, {unrollStrides});

@@ -8,6 +8,7 @@
 #include "plugin/SharedVariables.h"
 
 #include "clang/AST/DeclFriend.h"
+#include "clang/AST/Mangle.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -18,6 +19,18 @@ namespace {
 void annotate(FunctionDecl& function, const Twine& text) {
   function.addAttr(AnnotateAttr::CreateImplicit(function.getASTContext(), text.str(), nullptr, 0,
                                                 function.getLocation()));
+}
+
+/// In the IR these look like any other variable that the host may change.
+bool isImmutableWithDynamicSetUp(const VarDecl& variable) {
+  const ASTContext& context = variable.getASTContext();
+  QualType type = variable.getType();
+  return variable.hasGlobalStorage() && variable.hasInit() && !variable.isTemplated() &&
+         variable.getTLSKind() == VarDecl::TLS_None &&
+         !context.getBaseElementType(type).isVolatileQualified() &&
+         type.isConstantStorage(context, /*ExcludeCtor=*/true, /*ExcludeDtor=*/true) &&
+         (!variable.hasConstantInitialization() ||
+          variable.needsDestruction(context) != QualType::DK_none);
 }
 
 } // namespace
@@ -36,6 +49,8 @@ void Consumer::visit(Decl& decl) {
   if (auto* variable = dyn_cast<VarDecl>(&decl)) {
     if (variable->hasAttrs() && findAnnotation(decl, annotation::shared))
       prepareSharedVariable(compiler.getSema(), *variable);
+    if (isImmutableWithDynamicSetUp(*variable))
+      immutables.push_back(variable);
   } else if (auto* function = dyn_cast<FunctionDecl>(&decl)) {
     visitFunction(*function);
   } else if (auto* pattern = dyn_cast<FunctionTemplateDecl>(&decl)) {
@@ -93,6 +108,11 @@ void Consumer::addEntry(const Interface& interface, FunctionDecl& kernel) {
   annotate(*entry, annotation::description + core::write_kernel(*description));
   for (const std::string& option : std::exchange(options, {}))
     annotate(*entry, annotation::option + option);
+  if (!immutables.empty()) {
+    ASTNameGenerator symbols(sema.Context);
+    for (const VarDecl* variable : std::exchange(immutables, {}))
+      annotate(*entry, annotation::immutable + symbols.getName(variable));
+  }
   defineAndEmit(sema, *entry, kernel.getLocation());
   emitDefaultArguments(sema, interface, kernel);
 }

@@ -27,7 +27,8 @@ private:
   bool passesWillRun() const;
 
   clang::CompilerInstance& compiler;
-  std::vector<std::string> options; ///< until an entry has taken them
+  std::vector<std::string> options;              ///< until an entry has taken them
+  std::vector<const clang::VarDecl*> immutables; ///< likewise
   llvm::DenseSet<const clang::FunctionDecl*> checked;
   llvm::SetVector<clang::FunctionDecl*> kernels; ///< definitions; instantiating one may add more
   llvm::SmallVector<clang::FunctionTemplateDecl*> pendingTemplates;

@@ -37,14 +37,20 @@ Error verify(const Module& device) {
 /// If any variant can fail on any architecture, launches pass a report; the others ignore it.
 void noteFailingKernels(Module& device, Module& host) {
   StringSet<> failing;
-  for (const Function* kernel : kernelsOf(device))
+  StringSet<> growing; // these can fail too: by overflowing
+  for (const Function* kernel : kernelsOf(device)) {
     if (kernel->hasFnAttribute(canFailAttribute))
       failing.insert(*attributeOf(*kernel, attribute::kernel));
+    if (kernel->hasFnAttribute(attribute::growsStack))
+      growing.insert(*attributeOf(*kernel, attribute::kernel));
+  }
   for (Function* kernel : kernelsOf(host)) {
     if (!failing.contains(*attributeOf(*kernel, attribute::kernel)))
       continue;
     core::kernel description = descriptionOf(*kernel);
     description.can_fail = true;
+    if (growing.contains(*attributeOf(*kernel, attribute::kernel)))
+      description.reserved_stack_bytes = Options::of(device).stackBytes;
     setDescription(*kernel, description);
   }
 }
@@ -122,6 +128,9 @@ Error compile(Module& host) {
   for (Function* kernel : kernelsOf(host)) {
     core::kernel description = descriptionOf(*kernel);
     description.symbol = deviceSymbolOf(*kernel);
+    // The last call that the budget allows may be followed by any that do not recur.
+    if (description.reserved_stack_bytes != 0)
+      description.reserved_stack_bytes += result->allFrameBytes.lookup(description.symbol);
     description.resources = result->resources.lookup(description.symbol);
     setDescription(*kernel, description);
   }

@@ -29,6 +29,10 @@ uint64_t figureBefore(StringRef text, StringRef unit) {
 void readResources(StringRef log, StringRef architecture, FatBinaryBuilder::Result& result) {
   for (const StringRef section : drop_begin(split(log, "Compiling entry function '"))) {
     const auto [symbol, report] = section.split('\'');
+    uint64_t frames = 0;
+    for (const StringRef line : split(report, '\n'))
+      frames += figureBefore(line, "bytes stack frame");
+    result.allFrameBytes[symbol] = std::max(result.allFrameBytes[symbol], frames);
     result.resources[symbol].push_back({
         .architecture = architecture.str(),
         .registers = static_cast<uint32_t>(figureBefore(report, "registers")),

@@ -17,6 +17,8 @@ public:
   struct Result {
     std::string image;
     llvm::StringMap<std::vector<core::resource_usage>> resources; ///< by kernel symbol
+    /// The sum of the frames of a kernel and of all that it calls.
+    llvm::StringMap<uint64_t> allFrameBytes;
   };
 
   /// Intermediate files are named after `stem`, and are copied to `keepIn` unless that is empty.

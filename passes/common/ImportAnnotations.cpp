@@ -31,6 +31,11 @@ std::string defaultArgumentKey(const Constant& row) {
   return (Twine(position) + " " + firstArgument(row)->getName()).str();
 }
 
+void markImmutable(GlobalVariable* variable) {
+  if (variable) // Clang may never have emitted it
+    variable->addAttribute(attribute::immutable);
+}
+
 void import(Module& module, const Constant& row, StringRef text) {
   Value* subject = row.getOperand(Subject);
   if (text == annotation::entry)
@@ -43,6 +48,8 @@ void import(Module& module, const Constant& row, StringRef text) {
     Options::record(module, text);
   else if (text == annotation::cooperative)
     cast<Function>(subject)->addFnAttr(attribute::cooperative);
+  else if (text.consume_front(annotation::immutable))
+    markImmutable(module.getNamedGlobal(text));
   else if (text == annotation::shared)
     cast<GlobalVariable>(subject)->addAttribute(attribute::shared);
 }

@@ -5,7 +5,8 @@
 //   define linkonce_odr float @square(float)                            ; kept for the host
 //   define internal float @square.kiln(float) "kiln-outlined"="square"  ; added
 //
-// Constants are copied only if they point to something that is, as a virtual table does.
+// Constants are copied only if they point to something that is, as a virtual table does, or if
+// `kiln-evaluate-constants` has found their value.
 #include "passes/Passes.h"
 #include "passes/failures/Failure.h"
 #include "passes/support/Kernels.h"
@@ -22,6 +23,11 @@ bool isCopyableFunction(const GlobalValue& value) {
   return isa<Function>(value) && (!value.isDeclaration() || value.getName() == pureVirtualFunction);
 }
 
+bool isEvaluated(const GlobalValue& value) {
+  const auto* variable = dyn_cast<GlobalVariable>(&value);
+  return variable && variable->getMetadata(evaluatedMetadata);
+}
+
 bool pointsInto(GlobalVariable& variable, const GlobalSet& set) {
   if (!variable.isConstant() || !variable.hasInitializer())
     return false;
@@ -34,7 +40,7 @@ bool pointsInto(GlobalVariable& variable, const GlobalSet& set) {
 GlobalSet chooseOriginals(const GlobalSet& reached) {
   GlobalSet originals;
   for (GlobalValue* value : reached)
-    if (isCopyableFunction(*value) || attributeOf(*value, attribute::shared))
+    if (isCopyableFunction(*value) || isEvaluated(*value) || attributeOf(*value, attribute::shared))
       originals.insert(value);
   for (bool grew = true; grew;) {
     grew = false;
@@ -72,6 +78,12 @@ void defineCopy(GlobalVariable& original, GlobalVariable& copy, ValueToValueMapT
   copy.setInitializer(original.hasInitializer() ? MapValue(original.getInitializer(), copies)
                                                 : Constant::getNullValue(copy.getValueType()));
   copy.addAttribute(attribute::outlined, original.getName());
+  if (isEvaluated(original)) {
+    copy.setAlignment(original.getPointerAlignment(original.getDataLayout()));
+    copy.replaceInitializer(MapValue(initializerForKernels(original), copies));
+    copy.setConstant(true);
+    original.setMetadata(evaluatedMetadata, nullptr);
+  }
 }
 
 } // namespace

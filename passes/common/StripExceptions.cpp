@@ -3,6 +3,8 @@
 //   invoke void @f() to label %next unwind label %cleanup  ; before
 //   call void @f()                                         ; after
 #include "passes/Passes.h"
+#include "passes/failures/Failure.h"
+#include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
 
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -11,11 +13,25 @@
 using namespace llvm;
 
 namespace kiln {
+namespace {
+
+void warnOfHandlers(Function& function) {
+  for (const Instruction& instruction : instructions(function))
+    if (calleeNameOf(instruction) == "__cxa_begin_catch")
+      return report(instruction, DS_Warning,
+                    "this 'catch' never runs in a kernel, where a 'throw' ends the thread and "
+                    "reaches the host as kiln::error");
+}
+
+} // namespace
 
 void stripExceptions(Module& module) {
   for (Function* function : outlinedFunctions(module)) {
     if (!function->hasPersonalityFn())
       continue;
+    // A library's handlers only tidy up and throw again, as do those that Clang gives a coroutine.
+    if (!isLibraryCode(*function) && !function->isPresplitCoroutine())
+      warnOfHandlers(*function);
     for (BasicBlock& block : *function)
       if (auto* invoke = dyn_cast<InvokeInst>(block.getTerminator()))
         changeToCall(invoke);

@@ -27,7 +27,13 @@ namespace kiln {
 void linkDeviceLibrary(Module& module) {
   const StringRef bitcode(kilnDeviceLibraryBegin, kilnDeviceLibraryEnd - kilnDeviceLibraryBegin);
   const MemoryBufferRef buffer(bitcode, "Kiln's device library");
-  linkNeeded(module, cantFail(getLazyBitcodeModule(buffer, module.getContext())));
+  std::unique_ptr<Module> library = cantFail(getLazyBitcodeModule(buffer, module.getContext()));
+  // A user's own `cabs` or `div`, defined in another file, shares no more than a name with ours.
+  for (Function& ours : *library)
+    if (const Function* theirs = module.getFunction(ours.getName());
+        theirs && theirs->getFunctionType() != ours.getFunctionType())
+      ours.setName("kiln." + ours.getName());
+  linkNeeded(module, std::move(library));
   for (Function& function : module)
     if (isPrimitive(function))
       function.addFnAttr(Attribute::AlwaysInline);

@@ -7,13 +7,13 @@
 //   call void @kiln.unsupported() "kiln.unsupported"="'count' is a host variable..."
 //   %n = load i32, ptr @count
 #include "passes/Passes.h"
+#include "passes/constants/Guards.h"
+#include "passes/device/Objections.h"
 #include "passes/device/Unsupported.h"
-#include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
 #include "passes/support/Reachability.h"
 #include "passes/support/Rewriting.h"
 
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -21,45 +21,51 @@ using namespace llvm;
 namespace kiln {
 namespace {
 
-bool holdsSharedAddress(GlobalVariable& variable) {
-  GlobalSet mentioned;
-  collectGlobals(*variable.getInitializer(), mentioned);
-  return any_of(mentioned,
-                [](GlobalValue* value) { return attributeOf(*value, attribute::shared); });
+using Objections = DenseMap<const GlobalValue*, std::string>;
+
+/// Turns what is refused into declarations, so that nothing folds and nothing in it is reported.
+Objections withdrawRefused(Module& module) {
+  Objections objections;
+  for (GlobalVariable& variable : module.globals())
+    if (std::string objection = objectionTo(variable); !objection.empty())
+      objections[&variable] = std::move(objection);
+  for (const Function& function : module)
+    if (std::string objection = objectionTo(function); !objection.empty())
+      objections[&function] = std::move(objection);
+
+  for (Function& function : module) {
+    if (objections.contains(&function)) {
+      function.deleteBody();
+      function.addFnAttr(refusedAttribute, objections[&function]);
+    }
+  }
+  for (GlobalVariable& variable : module.globals()) {
+    if (!objections.contains(&variable))
+      continue;
+    // A guard speaks for its variable, and is set so as to skip the initialiser.
+    const bool isGuard = !symbolGuardedBy(variable).empty();
+    variable.setInitializer(isGuard ? ConstantInt::get(variable.getValueType(), 1) : nullptr);
+    variable.setConstant(isGuard);
+    variable.setLinkage(GlobalValue::ExternalLinkage);
+    variable.addAttribute(refusedAttribute, objections[&variable]);
+    if (variable.getName().starts_with("_ZZ") && guardOf(variable))
+      objections.erase(&variable);
+  }
+  return objections;
 }
 
-/// Empty if a kernel may use `variable`.
-std::string objectionTo(GlobalVariable& variable) {
-  const std::string name = "'" + displayName(variable) + "'";
-  if (attributeOf(variable, attribute::shared))
-    return "";
-  if (variable.isThreadLocal())
-    return name + " is thread_local, which a kernel cannot use; make it a local variable";
-  if (!variable.isConstant())
-    return name + " is a variable of the host, which a kernel cannot use; pass it as an argument, "
-                  "or make it constexpr";
-  if (!variable.hasInitializer())
-    return name + " has no definition in this file; define it here, or pass it as an argument";
-  if (holdsSharedAddress(variable))
-    return name + " holds the address of a shared variable, which differs between blocks; take "
-                  "the address in the kernel";
-  return "";
+/// Type information points to tables of the C++ runtime, which only `dynamic_cast` and `catch`
+/// read.
+void dropRuntimeTables(Module& module) {
+  for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
+    if (variable.isDeclaration() && variable.getName().starts_with("_ZTVN10__cxxabiv1")) {
+      variable.replaceInitializer(Constant::getNullValue(ArrayType::get(variable.getType(), 3)));
+      variable.setConstant(true);
+    }
+  }
 }
 
-/// Empty if a kernel may make `call`.
-std::string objectionTo(const CallBase& call) {
-  if (const auto* assembly = dyn_cast<InlineAsm>(call.getCalledOperand()))
-    return "the inline assembly '" + assembly->getAsmString().str() +
-           "' is for the host; a kernel needs portable C++";
-  const Function* callee = call.getCalledFunction();
-  if (callee && callee->isTargetIntrinsic() && !callee->getName().starts_with("llvm.nvvm."))
-    return "the intrinsic '" + callee->getName().str() +
-           "' is for the host; a kernel needs portable C++";
-  return "";
-}
-
-void markUses(Instruction& instruction,
-              const DenseMap<const GlobalValue*, std::string>& objections) {
+void markUses(Instruction& instruction, const Objections& objections) {
   for (Use& operand : instruction.operands()) {
     auto* constant = dyn_cast<Constant>(operand);
     if (!constant)
@@ -70,30 +76,25 @@ void markUses(Instruction& instruction,
     for (const GlobalValue* value : mentioned)
       if (const auto found = objections.find(value); found != objections.end())
         markAsUnsupported(phi ? *phi->getIncomingBlock(operand)->getTerminator() : instruction,
-                          found->second);
+                          found->second, value->isDeclaration() ? value : nullptr);
   }
 }
 
 } // namespace
 
-void markAsUnsupported(Instruction& where, const Twine& message) {
+void markAsUnsupported(Instruction& where, const Twine& message, const GlobalValue* subject) {
   IRBuilder<> builder(&where);
   CallInst* mark = callExternal(builder, unsupportedMark, builder.getVoidTy(), {});
   mark->addFnAttr(Attribute::get(where.getContext(), unsupportedMark, message.str()));
+  if (subject)
+    mark->addFnAttr(Attribute::get(where.getContext(), subjectAttribute, subject->getName()));
   mark->setCannotMerge();
   mark->setOnlyAccessesInaccessibleMemory();
 }
 
 void markUnsupported(Module& module) {
-  DenseMap<const GlobalValue*, std::string> objections;
-  for (GlobalVariable& variable : module.globals()) {
-    std::string objection = objectionTo(variable);
-    if (objection.empty())
-      continue;
-    objections[&variable] = std::move(objection);
-    variable.setInitializer(nullptr);
-    variable.setLinkage(GlobalValue::ExternalLinkage);
-  }
+  dropRuntimeTables(module);
+  const Objections objections = withdrawRefused(module);
 
   // The device library is not outlined, and is written for the GPU.
   for (Function* function : outlinedFunctions(module)) {

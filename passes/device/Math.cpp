@@ -60,6 +60,9 @@ const MathFunction* findMathFunction(const Function& declaration) {
   StringRef name = declaration.getName();
   if (const MathFunction* row = match(name, Type::getDoubleTy(declaration.getContext())))
     return row;
+  // Demotion to `double` cannot change what is written through a pointer.
+  if (name.ends_with("l") && name != "modfl" && name != "sincosl")
+    return match(name.drop_back(), Type::getX86_FP80Ty(declaration.getContext()));
   return name.consume_back("f") ? match(name, Type::getFloatTy(declaration.getContext())) : nullptr;
 }
 

@@ -21,10 +21,19 @@ namespace {
 /// An attribute is dropped unless it is known to mean the same on a GPU.
 AttributeSet portablePart(LLVMContext& context, AttributeSet attributes) {
   static constexpr Attribute::AttrKind portable[] = {
-      Attribute::AllocKind, Attribute::AllocSize,    Attribute::AlwaysInline,
-      Attribute::Cold,      Attribute::Convergent,   Attribute::InlineHint,
-      Attribute::Memory,    Attribute::MustProgress, Attribute::NoInline,
-      Attribute::NoMerge,   Attribute::NoReturn,     Attribute::WillReturn,
+      Attribute::AllocKind,
+      Attribute::AllocSize,
+      Attribute::AlwaysInline,
+      Attribute::Cold,
+      Attribute::Convergent,
+      Attribute::InlineHint,
+      Attribute::Memory,
+      Attribute::MustProgress,
+      Attribute::NoInline,
+      Attribute::NoMerge,
+      Attribute::NoReturn,
+      Attribute::WillReturn,
+      Attribute::PresplitCoroutine,
   };
   AttrBuilder kept(context);
   for (const Attribute attribute : attributes)

@@ -15,6 +15,8 @@ inline constexpr llvm::StringLiteral description = "kiln.description:";
 inline constexpr llvm::StringLiteral defaultArgument = "kiln.default";
 /// On any one entry, followed by a plugin option.
 inline constexpr llvm::StringLiteral option = "kiln.option:";
+/// On any one entry, followed by the symbol of a `const` variable that has a dynamic initialiser.
+inline constexpr llvm::StringLiteral immutable = "kiln.immutable:";
 
 // The user's attributes. Clang copies them into template instantiations and precompiled headers.
 inline constexpr llvm::StringLiteral kernel = "kiln.kernel";

@@ -19,7 +19,15 @@ inline constexpr llvm::StringLiteral shared = "kiln-shared";
 inline constexpr llvm::StringLiteral cooperative = "kiln-cooperative";
 /// On the host function that evaluates a default argument. Its value is "POSITION KERNEL".
 inline constexpr llvm::StringLiteral defaultArgument = "kiln-default";
+/// On a `const` variable that the host initialises at run time. If `kiln-evaluate-constants` could
+/// not, its value says why.
+inline constexpr llvm::StringLiteral immutable = "kiln-immutable";
+/// On a kernel whose need of stack is known only when it runs.
+inline constexpr llvm::StringLiteral growsStack = "kiln-grows-stack";
 } // namespace attribute
+
+/// On an immutable variable, until it is outlined: the value that its initialiser gives it.
+inline constexpr llvm::StringLiteral evaluatedMetadata = "kiln.value";
 
 /// The host module's global that holds the fat binary.
 inline constexpr llvm::StringLiteral fatBinaryName = "kiln.fat_binary";

@@ -11,6 +11,7 @@ namespace kiln {
 namespace {
 
 constexpr StringLiteral metadataName = "kiln.options";
+constexpr unsigned largestStack = 256 << 10;
 
 Expected<std::vector<std::string>> parseArchitectures(StringRef list) {
   std::vector<std::string> architectures;
@@ -36,10 +37,17 @@ Expected<Options> Options::parse(ArrayRef<std::string> arguments) {
       options.checked = true;
       continue;
     }
+    if (name == "stack-bytes") {
+      if (!to_integer(value, options.stackBytes, 10) || options.stackBytes == 0 ||
+          options.stackBytes > largestStack)
+        return createStringError("the Kiln option 'stack-bytes' needs a number from 1 to " +
+                                 Twine(largestStack));
+      continue;
+    }
     if (!is_contained({"arch", "save-temps", "cuda-path"}, name))
       return createStringError(
           "unknown Kiln option '" + name +
-          "'; the options are arch=LIST, checked, cuda-path=DIR and save-temps=DIR");
+          "'; the options are arch=LIST, checked, cuda-path=DIR, save-temps=DIR and stack-bytes=N");
     if (value.empty())
       return createStringError("the Kiln option '" + name + "' needs a value: -fplugin-arg-kiln-" +
                                name + (name == "arch" ? "=sm_80,sm_90" : "=DIR"));

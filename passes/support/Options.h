@@ -14,6 +14,8 @@ struct Options {
   std::vector<std::string> architectures = {"sm_75"};
   std::string saveTemps;
   std::string cudaPath;
+  /// What recursion and arrays of variable length may take of a GPU thread's stack.
+  uint64_t stackBytes = 8192;
   bool checked = false; ///< kernels test each index of a view
 
   /// Each argument is NAME or NAME=VALUE; a later one overrides an earlier one.

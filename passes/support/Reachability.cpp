@@ -18,8 +18,8 @@ void collectReferences(GlobalValue& value, GlobalSet& globals) {
   } else if (auto* alias = dyn_cast<GlobalAlias>(&value)) {
     collectGlobals(*alias->getAliasee(), globals);
   } else if (auto* variable = dyn_cast<GlobalVariable>(&value)) {
-    if (hasInitializerForKernels(*variable))
-      collectGlobals(*variable->getInitializer(), globals);
+    if (Constant* initializer = initializerForKernels(*variable))
+      collectGlobals(*initializer, globals);
   }
 }
 
@@ -37,12 +37,22 @@ void collectGlobals(Constant& constant, GlobalSet& globals) {
     globals.insert(global);
     return;
   }
+  if (const auto* label = dyn_cast<BlockAddress>(&constant)) {
+    globals.insert(label->getFunction());
+    return;
+  }
   for (Value* operand : constant.operand_values())
     collectGlobals(*cast<Constant>(operand), globals);
 }
 
 bool hasInitializerForKernels(const GlobalVariable& variable) {
   return variable.hasInitializer() && (variable.isConstant() || isOutlined(variable));
+}
+
+Constant* initializerForKernels(GlobalVariable& variable) {
+  if (const MDNode* evaluated = variable.getMetadata(evaluatedMetadata))
+    return mdconst::extract<Constant>(evaluated->getOperand(0));
+  return hasInitializerForKernels(variable) ? variable.getInitializer() : nullptr;
 }
 
 GlobalSet reachedByKernels(Module& module) {

@@ -15,6 +15,9 @@ void collectGlobals(llvm::Constant& constant, GlobalSet& globals);
 /// What a host variable starts as is of no use to a kernel.
 bool hasInitializerForKernels(const llvm::GlobalVariable& variable);
 
+/// That initialiser, or else the value that `kiln-evaluate-constants` found, or else null.
+llvm::Constant* initializerForKernels(llvm::GlobalVariable& variable);
+
 /// The kernels, and all that their code and its constants mention, in a repeatable order.
 GlobalSet reachedByKernels(llvm::Module& module);
 

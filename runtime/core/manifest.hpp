@@ -100,6 +100,8 @@ struct kernel {
   std::uint32_t min_blocks = 0;
   /// On a GPU it takes the address of a `detail::failure_report` after its leaves.
   bool can_fail = false;
+  /// The stack that a GPU's thread must be given; 0 if the driver can work that out.
+  std::uint64_t reserved_stack_bytes = 0;
   bool cooperative = false; ///< all its blocks must run at once
   cpu_code cpu;
   std::vector<resource_usage> resources;

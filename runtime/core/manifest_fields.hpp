@@ -85,6 +85,7 @@ void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("max_threads", &kernel::max_threads);
   visit("min_blocks", &kernel::min_blocks);
   visit("can_fail", &kernel::can_fail);
+  visit("reserved_stack_bytes", &kernel::reserved_stack_bytes);
   visit("cooperative", &kernel::cooperative);
   visit("cpu", &kernel::cpu);
   visit("resources", &kernel::resources);

@@ -47,6 +47,7 @@ enum class function_attribute : unsigned {
   max_dynamic_shared_bytes = 8,
 };
 enum class pointer_attribute : unsigned { memory_type = 2, is_managed = 8, device_ordinal = 9 };
+enum class context_limit : unsigned { stack_bytes = 0 };
 enum class memory_type : unsigned { unknown = 0, host = 1, device = 2 };
 enum class pool_attribute : unsigned { release_threshold = 4 };
 enum class capture_status : unsigned { none = 0 };

@@ -79,6 +79,19 @@ bool is_overaligned(const core::kernel& description) {
   return false;
 }
 
+/// The limit belongs to the context, so it is only ever raised.
+void reserve_stack(const core::kernel& description) {
+  if (description.reserved_stack_bytes == 0)
+    return;
+  const std::string action = concat("give each thread of '", description.name, "' ",
+                                    description.reserved_stack_bytes, " bytes of stack");
+  std::size_t limit = 0;
+  check(driver.cuCtxGetLimit(&limit, context_limit::stack_bytes), action.c_str());
+  if (limit < description.reserved_stack_bytes)
+    check(driver.cuCtxSetLimit(context_limit::stack_bytes, description.reserved_stack_bytes),
+          action.c_str());
+}
+
 [[gnu::cold]] function& load_function(kernel& target, const context& where) {
   const std::scoped_lock lock(loading);
   if (function* const loaded = find_function(target, where))
@@ -108,6 +121,8 @@ bool is_overaligned(const core::kernel& description) {
                              attribute(function_attribute::static_shared_bytes),
                              where.gpu.properties.max_shared_bytes};
   const std::size_t allowed = attribute(function_attribute::max_dynamic_shared_bytes);
+
+  reserve_stack(target.description);
 
   function& loaded = code.functions.emplace_front();
   loaded.where = &where;
