@@ -23,6 +23,11 @@ void cutUnsupported(Module& module) {
     const auto* call = dyn_cast<CallBase>(&instruction);
     return call && call->getCalledFunction() && isMissing(*call->getCalledFunction());
   };
+  // Passing a variable's address does no harm, and the optimised copy has shown that none is read.
+  if (Function* mark = module.getFunction(unsupportedMark))
+    for (CallBase* call : callsOf(*mark))
+      if (call->hasFnAttr(subjectAttribute))
+        call->eraseFromParent();
   SmallVector<GlobalObject*> missing;
   for (GlobalObject& object : module.global_objects())
     if (isMissing(object))
