@@ -106,6 +106,13 @@ using result = kiln::view<double>;
   out(0) = t.time_since_epoch().count();
 }
 
+[[kiln::kernel]] void read_tables(result out, int i) {
+  alignas(256) static constexpr char letters[] = "abc";
+  static constexpr packed_reading readings[] = {{1, 0.25}, {2, 0.75}};
+  const char* const volatile address = letters;
+  out(0) = readings[i].value + reinterpret_cast<std::uintptr_t>(address) % 256;
+}
+
 static double seen(auto&& value) {
   double out[1] = {};
   kiln::launch("read", {}, kiln::out(out), value);
@@ -202,6 +209,10 @@ static void matches_records() {
   const type loose = type::parse("Record(tag: int8 @0, value: float64 @8, size=16, packed)");
   CHECK_THROWS(seen(kiln::any_view(loose, static_cast<char*>(records.data()) + 1, {1})),
                "multiples of 8");
+
+  double from_tables[1] = {};
+  kiln::launch(read_tables, {}, kiln::out(from_tables), 1);
+  CHECK_EQ(from_tables[0], 0.75);
 
   // A GPU would align the wide integer differently.
   const wide value = {1, static_cast<_BitInt(256)>(40) << 200, 300};

@@ -10,16 +10,16 @@ namespace kiln {
 namespace detail {
 
 template <class T>
-concept span_like = std::is_trivially_copyable_v<T> && requires(T span) {
+concept span_like = requires(T& span) {
   requires std::is_same_v<decltype(span.data()), typename T::element_type*>;
-  requires T::extent > 0;
+  requires T::extent > 0 && std::is_trivially_copyable_v<T>;
   span.subspan(0, 0);
   T(span.data(), span.size());
 };
 
 /// With static extents, or with an accessor that does anything, one crosses member by member.
 template <class T>
-concept mdspan_like = requires(T span) {
+concept mdspan_like = requires(T& span) {
   requires std::is_same_v<typename T::data_handle_type, typename T::element_type*>;
   requires std::is_same_v<typename T::reference, typename T::element_type&>;
   requires std::is_empty_v<typename T::accessor_type>;
