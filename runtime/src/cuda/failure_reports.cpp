@@ -17,7 +17,7 @@ using detail::failure_report;
 constexpr char action[] = "map the memory in which kernels report failures";
 
 /// Whole pages of any size, since a page is registered only once.
-struct alignas(std::size_t{64} << 10) batch {
+struct alignas(64 * 1024) batch {
   failure_report reports[32];
 };
 
