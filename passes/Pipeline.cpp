@@ -110,10 +110,11 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
   run(module, {mapMath, forDebugger ? cutUnsupported : reportUnsupported});
   if (hasErrors(module))
     return;
-  run(module, {dropNeedlessVirtualChecks, guardStack, linkLibdevice});
+  run(module, {dropNeedlessVirtualChecks, guardStack, reportDoubles, buildVariants, linkLibdevice});
   optimize(module, target);
   if (!forDebugger)
     run(module, {unrollStrides});
+  run(module, {finishVariants});
   run(module, {lowerAtomics}); // inline PTX would hide them from the optimiser
   // Last, so that a kernel whose checks were all optimised away pays nothing.
   run(module, {lowerGpuFailures, copyByValueArguments});

@@ -106,6 +106,12 @@ struct CooperativeAttribute final : KilnAttribute {
   bool isSubject(const Decl& decl) const override { return isa<FunctionDecl>(decl); }
 };
 
+struct NoVariantsAttribute final : KilnAttribute {
+  NoVariantsAttribute() : KilnAttribute(annotation::noVariants, "kernels", 0, 0) {}
+
+  bool isSubject(const Decl& decl) const override { return isa<FunctionDecl>(decl); }
+};
+
 struct LaunchBoundsAttribute final : KilnAttribute {
   LaunchBoundsAttribute() : KilnAttribute(annotation::launchBounds, "kernels", 1, 1) {}
 
@@ -115,6 +121,7 @@ struct LaunchBoundsAttribute final : KilnAttribute {
 const ParsedAttrInfoRegistry::Add<KernelAttribute> kernelEntry("kiln::kernel", "");
 const ParsedAttrInfoRegistry::Add<SharedAttribute> sharedEntry("kiln::shared", "");
 const ParsedAttrInfoRegistry::Add<CooperativeAttribute> cooperativeEntry("kiln::cooperative", "");
+const ParsedAttrInfoRegistry::Add<NoVariantsAttribute> noVariantsEntry("kiln::no_variants", "");
 const ParsedAttrInfoRegistry::Add<LaunchBoundsAttribute> boundsEntry("kiln::launch_bounds", "");
 
 } // namespace

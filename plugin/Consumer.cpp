@@ -69,10 +69,11 @@ void Consumer::visit(Decl& decl) {
 void Consumer::visitFunction(FunctionDecl& function) {
   if (!isKernel(function)) {
     placeholders.noteInstantiation(compiler.getSema(), function);
-    if (const AnnotateAttr* bounds = findAnnotation(function, annotation::launchBounds);
-        bounds && function.doesThisDeclarationHaveABody())
-      diagnose(compiler.getDiagnostics(), bounds->getLocation(), Diag::Misplaced)
-          << "launch_bounds" << "kernels";
+    for (const StringRef name : {annotation::launchBounds, annotation::noVariants})
+      if (const AnnotateAttr* stray = findAnnotation(function, name);
+          stray && function.doesThisDeclarationHaveABody())
+        diagnose(compiler.getDiagnostics(), stray->getLocation(), Diag::Misplaced)
+            << name.drop_front(annotation::prefix.size()) << "kernels";
     return;
   }
   if (!checked.insert(&function).second || !checkKernelDeclaration(function) ||

@@ -45,6 +45,7 @@ public:
     // A template's body may not have been instantiated yet.
     const FunctionDecl* pattern = kernel.getTemplateInstantiationPattern();
     description.cpu.returns_early = hasReturn((pattern ? pattern : &kernel)->getBody());
+    description.general_only = findAnnotation(kernel, annotation::noVariants) != nullptr;
     readLaunchBounds(description);
     for (const ParmVarDecl* parameter : kernel.parameters())
       description.parameters.push_back(describe(*parameter));

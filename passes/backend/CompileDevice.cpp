@@ -12,6 +12,7 @@
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
 #include "passes/support/Options.h"
+#include "passes/variants/Variant.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DebugInfo.h"
@@ -76,6 +77,7 @@ Error compileFor(StringRef architecture, Module& host, FatBinaryBuilder& fatBina
     return Error::success();
 
   noteFailingKernels(*device, host);
+  recordVariants(*device, host);
   if (level == DebugLevel::None)
     StripDebugInfo(*device);
   if (Error error = fatBinary.keep(architecture + ".ll", [&](raw_ostream& out) { out << *device; }))
@@ -132,6 +134,8 @@ Error compile(Module& host) {
     if (description.reserved_stack_bytes != 0)
       description.reserved_stack_bytes += result->allFrameBytes.lookup(description.symbol);
     description.resources = result->resources.lookup(description.symbol);
+    for (core::variant& variant : description.variants)
+      variant.resources = result->resources.lookup(variant.symbol);
     setDescription(*kernel, description);
   }
   return Error::success();

@@ -26,7 +26,7 @@ namespace {
 
 Function* declareFlat(Function& entry, const core::kernel& description) {
   LLVMContext& context = entry.getContext();
-  const auto leaves = leavesOf(description);
+  const auto leaves = core::leaves_of(description);
   const auto types =
       map_to_vector(leaves, [&](const core::leaf* leaf) { return argumentTypeOf(*leaf, context); });
   const StringRef hostName = entry.getFnAttribute(attribute::kernel).getValueAsString();

@@ -57,7 +57,7 @@ Function* declareEntry(Function& kernel) {
 
 SmallVector<Value*> loadLeaves(IRBuilder<>& builder, Value* block,
                                const core::kernel& description) {
-  return map_to_vector(leavesOf(description), [&](const core::leaf* leaf) -> Value* {
+  return map_to_vector(core::leaves_of(description), [&](const core::leaf* leaf) -> Value* {
     Value* address = builder.CreateInBoundsPtrAdd(block, builder.getInt64(leaf->block_offset));
     if (leaf->type == core::primitive::bytes)
       return address;

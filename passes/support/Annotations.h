@@ -22,6 +22,7 @@ inline constexpr llvm::StringLiteral immutable = "kiln.immutable:";
 inline constexpr llvm::StringLiteral kernel = "kiln.kernel";
 inline constexpr llvm::StringLiteral shared = "kiln.shared";
 inline constexpr llvm::StringLiteral cooperative = "kiln.cooperative";
+inline constexpr llvm::StringLiteral noVariants = "kiln.no_variants";
 inline constexpr llvm::StringLiteral launchBounds = "kiln.launch_bounds";
 
 } // namespace kiln::annotation

@@ -91,6 +91,19 @@ void remark(const Instruction& where, StringRef name, const Twine& text) {
   where.getContext().diagnose(OptimizationRemark(remarkPassName, name, &where) << text.str());
 }
 
+void remark(const Function& where, StringRef name, const Twine& text) {
+  where.getContext().diagnose(OptimizationRemark(remarkPassName, name, &where) << text.str());
+}
+
+void remarkMissed(const Instruction& where, StringRef name, const Twine& text) {
+  const DebugLoc& line = where.getDebugLoc();
+  const DiagnosticLocation location = line && line.getLine() != 0
+                                          ? DiagnosticLocation(line)
+                                          : where.getFunction()->getSubprogram();
+  where.getContext().diagnose(
+      OptimizationRemarkMissed(remarkPassName, name, location, where.getParent()) << text.str());
+}
+
 void reportError(const Function& where, const Twine& text) {
   diagnose(where.getContext(), DS_Error, {{where.getSubprogram(), text.str()}});
 }

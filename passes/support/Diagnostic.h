@@ -36,6 +36,11 @@ void report(const llvm::Instruction& where, llvm::DiagnosticSeverity severity,
 /// Says what Kiln did at the instruction's line, under -Rpass=kiln.
 void remark(const llvm::Instruction& where, llvm::StringRef name, const llvm::Twine& text);
 
+/// The same for a whole function, at its first line.
+void remark(const llvm::Function& where, llvm::StringRef name, const llvm::Twine& text);
+/// Says what stood in the way, under -Rpass-missed=kiln.
+void remarkMissed(const llvm::Instruction& where, llvm::StringRef name, const llvm::Twine& text);
+
 /// The name by which -Rpass, -Rpass-missed and -Rpass-analysis select Kiln's remarks.
 inline constexpr const char* remarkPassName = "kiln";
 

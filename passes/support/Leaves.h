@@ -7,14 +7,6 @@
 
 namespace kiln {
 
-/// In the order of the flattened kernel's arguments.
-inline llvm::SmallVector<const core::leaf*> leavesOf(const core::kernel& description) {
-  llvm::SmallVector<const core::leaf*> leaves;
-  for (const core::parameter& parameter : description.parameters)
-    llvm::append_range(leaves, llvm::make_pointer_range(parameter.leaves));
-  return leaves;
-}
-
 /// A `bytes` leaf is a `byval` pointer.
 inline llvm::Type* argumentTypeOf(const core::leaf& leaf, llvm::LLVMContext& context) {
   switch (leaf.type) {

@@ -18,6 +18,7 @@ add_library(kiln_core STATIC
   type.cpp
   type_node.cpp
   type_text.cpp
+  variant_choice.cpp
 )
 # Included as "core/NAME.hpp".
 target_include_directories(kiln_core PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/..")

@@ -39,4 +39,13 @@ struct leaf {
   bool operator==(const leaf&) const = default;
 };
 
+/// The name of the view that `part` belongs to, or else its own.
+inline std::string subject_of(const leaf& part) {
+  const char* const suffix = part.role == leaf_role::data     ? ".data"
+                             : part.role == leaf_role::extent ? ".shape"
+                             : part.role == leaf_role::stride ? ".strides"
+                                                              : nullptr;
+  return suffix ? part.name.substr(0, part.name.rfind(suffix)) : part.name;
+}
+
 } // namespace kiln::core

@@ -83,6 +83,43 @@ struct cpu_code {
   bool operator==(const cpu_code&) const = default;
 };
 
+/// What a variant may rely on of one leaf.
+enum class fact : std::uint8_t {
+  unit_stride, ///< it equals the operand
+  narrow,      ///< it is between 0 and `max_narrow`
+  multiple,    ///< of the operand, a power of two up to 16
+  read,        ///< it is the data of a view that overlaps none that is `written`
+  written,     ///< it is the data of a view that overlaps none that is `read` or `written`
+};
+
+inline constexpr std::uint64_t max_narrow = 0x7fffffff;
+inline constexpr std::size_t max_compared_views = 32;
+
+struct condition {
+  fact kind = fact::unit_stride;
+  std::uint32_t leaf = 0; ///< a position in `leaves_of`
+  std::uint64_t operand = 0;
+
+  bool operator==(const condition&) const = default;
+};
+
+/// A faster build of a kernel for the GPU, which is right only under its conditions. An older
+/// runtime ignores fields that it does not know, so a new kind of fact must become a `fact`.
+struct variant {
+  std::string name = {};
+  std::string symbol = {}; ///< may be missing from the code for some architectures
+  std::vector<condition> conditions = {};
+  bool narrow_grid = false;  ///< the grid has at most `max_narrow` threads along x
+  std::uint32_t lanes = 1;   ///< each thread runs this many of the user's, neighbours along x
+  bool keeps_blocks = false; ///< with lanes, each block still runs one of the user's
+  bool whole_warps = false;  ///< with lanes, a block's x is a multiple of 32
+  std::vector<resource_usage> resources = {};
+
+  /// Whether the user's `grid.x` follows the leaves, in 32 bits.
+  bool takes_grid_width() const { return lanes > 1 && !keeps_blocks; }
+  bool operator==(const variant&) const = default;
+};
+
 struct kernel {
   std::string name;          ///< qualified, with no template arguments and no anonymous namespace
   std::string symbol;        ///< in the fat binary; the mangled name, where PTX can spell that
@@ -103,8 +140,10 @@ struct kernel {
   /// The stack that a GPU's thread must be given; 0 if the driver can work that out.
   std::uint64_t reserved_stack_bytes = 0;
   bool cooperative = false; ///< all its blocks must run at once
+  bool general_only = false; ///< it has the attribute `no_variants`
   cpu_code cpu;
   std::vector<resource_usage> resources;
+  std::vector<variant> variants; ///< best first
 
   bool operator==(const kernel&) const = default;
 };
@@ -117,13 +156,19 @@ struct manifest {
   bool operator==(const manifest&) const = default;
 };
 
+/// In the order of the flattened kernel's arguments.
+std::vector<const leaf*> leaves_of(const kernel& target);
+
+/// Whether a variant could take the grid's width after the leaves.
+bool has_room_for_grid_width(const kernel& target);
+
 /// Sets each leaf's `block_offset`, and `block_bytes`, as PTX lays out a kernel's parameters.
 void lay_out_parameter_block(kernel& target);
 
 /// Refuses parameters that are past the device's limit, or whose leaves are out of bounds or order.
 std::optional<failure> check_parameters(const kernel& target);
 
-/// The same, and refuses shared memory that is past the limit or has a bad alignment.
+/// The same, and refuses bad shared memory, and variants whose conditions do not suit the leaves.
 std::optional<failure> check_kernel(const kernel& target);
 
 /// One line with a magic word, the version, a length and a checksum, then JSON.

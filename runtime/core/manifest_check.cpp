@@ -4,6 +4,7 @@
 #include "core/type.hpp"
 
 #include <bit>
+#include <set>
 
 namespace kiln::core {
 namespace {
@@ -77,7 +78,44 @@ fault check_nesting(std::span<const leaf> leaves) {
   return nullptr;
 }
 
+bool suits(const condition& rule, const leaf& part) {
+  switch (rule.kind) {
+  case fact::multiple:
+    return std::has_single_bit(rule.operand) && rule.operand <= 16;
+  case fact::read:
+  case fact::written:
+    return part.role == leaf_role::data;
+  default:
+    return part.size == 8;
+  }
+}
+
+bool is_sound(const variant& subject, const kernel& owner) {
+  const std::vector<const leaf*> leaves = leaves_of(owner);
+  std::set<std::uint32_t> views;
+  for (const condition& rule : subject.conditions) {
+    if (rule.leaf >= leaves.size() || !suits(rule, *leaves[rule.leaf]))
+      return false;
+    if (rule.kind == fact::read || rule.kind == fact::written)
+      views.insert(rule.leaf);
+  }
+  return views.size() <= max_compared_views && std::has_single_bit(subject.lanes) &&
+         subject.lanes <= 32 && (!subject.takes_grid_width() || has_room_for_grid_width(owner));
+}
+
 } // namespace
+
+std::vector<const leaf*> leaves_of(const kernel& target) {
+  std::vector<const leaf*> leaves;
+  for (const parameter& whole : target.parameters)
+    for (const leaf& part : whole.leaves)
+      leaves.push_back(&part);
+  return leaves;
+}
+
+bool has_room_for_grid_width(const kernel& target) {
+  return align_up(target.block_bytes, 4) + 4 <= max_parameter_block_bytes;
+}
 
 std::optional<failure> check_parameters(const kernel& target) {
   std::uint64_t end = 0;
@@ -107,6 +145,9 @@ std::optional<failure> check_kernel(const kernel& target) {
   if (target.static_shared_bytes > max_static_shared_bytes ||
       target.cpu.shared_extent > max_object_bytes || !is_alignment(target.cpu.shared_alignment))
     return failure{"its shared memory has a bad size or alignment"};
+  for (const variant& subject : target.variants)
+    if (!is_sound(subject, target))
+      return failure{"its variant '" + subject.name + "' has a bad condition"};
   return check_parameters(target);
 }
 

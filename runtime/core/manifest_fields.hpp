@@ -21,6 +21,10 @@ constexpr auto stored_names(conversion /*tag*/) {
   return std::array{"exact", "promote", "safe", "unsafe", "none"};
 }
 
+constexpr auto stored_names(fact /*tag*/) {
+  return std::array{"unit_stride", "narrow", "multiple", "read", "written"};
+}
+
 /// `block_offset` is worked out again when read.
 void stored_fields(const leaf& /*tag*/, auto visit) {
   visit("name", &leaf::name);
@@ -69,6 +73,23 @@ void stored_fields(const cpu_code& /*tag*/, auto visit) {
   visit("shared_alignment", &cpu_code::shared_alignment);
 }
 
+void stored_fields(const condition& /*tag*/, auto visit) {
+  visit("kind", &condition::kind);
+  visit("leaf", &condition::leaf);
+  visit("operand", &condition::operand);
+}
+
+void stored_fields(const variant& /*tag*/, auto visit) {
+  visit("name", &variant::name);
+  visit("symbol", &variant::symbol);
+  visit("conditions", &variant::conditions);
+  visit("narrow_grid", &variant::narrow_grid);
+  visit("lanes", &variant::lanes);
+  visit("keeps_blocks", &variant::keeps_blocks);
+  visit("whole_warps", &variant::whole_warps);
+  visit("resources", &variant::resources);
+}
+
 /// `block_bytes` is worked out again when read.
 void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("name", &kernel::name);
@@ -89,6 +110,8 @@ void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("cooperative", &kernel::cooperative);
   visit("cpu", &kernel::cpu);
   visit("resources", &kernel::resources);
+  visit("general_only", &kernel::general_only);
+  visit("variants", &kernel::variants);
 }
 
 void stored_fields(const manifest& /*tag*/, auto visit) {

@@ -32,8 +32,8 @@ public:
   virtual const device_properties& properties(int device) = 0;
   virtual void synchronize() = 0;
 
-  /// The step that every way of launching ends in. `block` holds the packed parameters, and is
-  /// aligned for them. Makes no heap allocation once `target` has run.
+  /// The step that every way of launching ends in. `block` holds the packed parameters, is
+  /// aligned for them, and has room for the most that any kernel takes. Makes no heap allocation once `target` has run.
   virtual void launch(kernel& target, const launch_config& config, void* block) = 0;
   /// For the block and the shared memory of `config`, whose grid is not empty.
   virtual index_t max_resident_blocks(kernel& target, const launch_config& config) = 0;

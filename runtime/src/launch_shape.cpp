@@ -118,7 +118,7 @@ std::optional<launch_shape> resolve_shape(const core::kernel& target, const laun
     grid = {divide_up(grid.x, block.x), divide_up(grid.y, block.y), divide_up(grid.z, block.z)};
   if (!within(grid, max_grid))
     refuse_launch(target, "the grid ", grid, " is over the limit of ", max_grid, " blocks");
-  return launch_shape{narrow(grid), narrow(block), static_cast<std::uint32_t>(shared_bytes)};
+  return launch_shape{{narrow(grid), narrow(block)}, static_cast<std::uint32_t>(shared_bytes)};
 }
 
 void fit_resident(const core::kernel& target, const launch_config& config, index_t limit,

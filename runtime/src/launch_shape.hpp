@@ -3,7 +3,7 @@
 
 #include <kiln/launch_config.hpp>
 
-#include "core/manifest.hpp"
+#include "core/variant_choice.hpp"
 
 #include <array>
 #include <optional>
@@ -22,12 +22,8 @@ struct launch_limits {
   std::size_t max_shared_bytes; ///< static and dynamic
 };
 
-struct launch_shape {
-  std::array<std::uint32_t, 3> grid;
-  std::array<std::uint32_t, 3> block;
+struct launch_shape : core::launch_extents {
   std::uint32_t shared_bytes;
-
-  std::uint32_t block_threads() const { return block[0] * block[1] * block[2]; }
 };
 
 /// Throws if `config` is past a limit. Gives nothing for an empty grid.

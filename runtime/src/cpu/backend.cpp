@@ -5,6 +5,7 @@
 #include "src/cpu/launch.hpp"
 #include "src/cuda/driver.hpp"
 #include "src/fail.hpp"
+#include "src/launch_settings.hpp"
 #include "src/failures.hpp"
 
 #include <cstdlib>
@@ -37,6 +38,8 @@ public:
       return;
     if (needs_resident_limit(target.description, config))
       fit_resident(target.description, config, cpu::max_resident_blocks(*shape), *shape);
+    if (launch_settings::get().logs) [[unlikely]]
+      log_launch(target.description, *shape, "general; on the CPU");
     run_grid(target, *shape, block);
   }
   index_t max_resident_blocks(kernel& target, const launch_config& config) override {

@@ -44,6 +44,7 @@ enum class device_attribute : unsigned {
 enum class function_attribute : unsigned {
   max_threads = 0,
   static_shared_bytes = 1,
+  stack_bytes = 3,
   max_dynamic_shared_bytes = 8,
 };
 enum class pointer_attribute : unsigned { memory_type = 2, is_managed = 8, device_ordinal = 9 };

@@ -2,15 +2,19 @@
 // kernel keeps a function for every context that it has run in.
 #include "src/cuda/launch.hpp"
 
+#include "core/arithmetic.hpp"
 #include "src/backend.hpp"
 #include "src/cuda/failure_reports.hpp"
 #include "src/fail.hpp"
-#include "src/launch_shape.hpp"
+#include "src/launch_settings.hpp"
 
+#include <cstring>
 #include <forward_list>
 
 namespace kiln::runtime::cuda {
 namespace {
+
+struct loaded_variant;
 
 /// A kernel in one context. `kernel::backend_state` heads a list of these that only grows.
 struct function {
@@ -23,6 +27,14 @@ struct function {
   bool passes_leaves;
   function* next;
   std::atomic<std::size_t> allowed_shared_bytes;
+  std::size_t stack_bytes;
+  std::vector<loaded_variant> variants;
+};
+
+struct loaded_variant {
+  const core::variant* description;
+  core::variant_check check;
+  function* code;
 };
 
 /// What `module::backend_state` points to.
@@ -92,6 +104,26 @@ void reserve_stack(const core::kernel& description) {
           action.c_str());
 }
 
+function& add_function(library& code, CUkern_st* portable, const kernel& target,
+                       const context& where) {
+  function& added = code.functions.emplace_front();
+  check_loaded(driver.cuKernelGetFunction(&added.handle, portable), target, where.gpu);
+  const auto attribute = [&](function_attribute which) {
+    int value = 0;
+    check_loaded(driver.cuFuncGetAttribute(&value, which, added.handle), target, where.gpu);
+    return static_cast<std::uint32_t>(value);
+  };
+  added.where = &where;
+  added.limits = {attribute(function_attribute::max_threads),
+                  attribute(function_attribute::static_shared_bytes),
+                  where.gpu.properties.max_shared_bytes};
+  added.passes_leaves = is_overaligned(target.description) || target.description.can_fail ||
+                        target.description.cooperative;
+  added.allowed_shared_bytes = attribute(function_attribute::max_dynamic_shared_bytes);
+  added.stack_bytes = attribute(function_attribute::stack_bytes);
+  return added;
+}
+
 [[gnu::cold]] function& load_function(kernel& target, const context& where) {
   const std::scoped_lock lock(loading);
   if (function* const loaded = find_function(target, where))
@@ -109,29 +141,15 @@ void reserve_stack(const core::kernel& description) {
   library& code = *static_cast<library*>(owner.backend_state);
 
   CUkern_st* portable = nullptr;
-  CUfunc_st* handle = nullptr;
   require(driver.cuLibraryGetKernel(&portable, code.handle, target.description.symbol.c_str()));
-  require(driver.cuKernelGetFunction(&handle, portable));
-  const auto attribute = [&](function_attribute which) {
-    int value = 0;
-    require(driver.cuFuncGetAttribute(&value, which, handle));
-    return static_cast<std::uint32_t>(value);
-  };
-  const launch_limits limits{attribute(function_attribute::max_threads),
-                             attribute(function_attribute::static_shared_bytes),
-                             where.gpu.properties.max_shared_bytes};
-  const std::size_t allowed = attribute(function_attribute::max_dynamic_shared_bytes);
-
   reserve_stack(target.description);
-
-  function& loaded = code.functions.emplace_front();
-  loaded.where = &where;
-  loaded.handle = handle;
-  loaded.limits = limits;
-  loaded.passes_leaves = is_overaligned(target.description) || target.description.can_fail ||
-                         target.description.cooperative;
+  function& loaded = add_function(code, portable, target, where);
+  for (const core::variant& variant : target.description.variants)
+    if (launch_settings::get().variants != variant_policy::off &&
+        driver.cuLibraryGetKernel(&portable, code.handle, variant.symbol.c_str()) == status::success)
+      loaded.variants.push_back({&variant, core::variant_check(target.description, variant),
+                                 &add_function(code, portable, target, where)});
   loaded.next = static_cast<function*>(target.backend_state.load());
-  loaded.allowed_shared_bytes = allowed;
   target.backend_state.store(&loaded, std::memory_order_release);
   return loaded;
 }
@@ -153,6 +171,60 @@ index_t resident_limit(const function& loaded, const launch_shape& shape) {
   return index_t{blocks} * loaded.where->gpu.properties.multiprocessors;
 }
 
+/// Why the GPU cannot run `variant` well in the shape that it needs; null if it can.
+const char* find_shortage(const function& general, function& variant, const launch_shape& shape,
+                          bool cooperative) {
+  const launch_limits& limits = variant.limits;
+  if (variant.stack_bytes > general.stack_bytes || shape.block_threads() > limits.max_threads)
+    return "it needs too many registers";
+  if (shape.shared_bytes > limits.max_shared_bytes - limits.static_shared)
+    return "it needs too much shared memory";
+  if (shape.shared_bytes > variant.allowed_shared_bytes) [[unlikely]]
+    allow_large_shared_memory(variant);
+  if (cooperative &&
+      resident_limit(variant, shape) < index_t{shape.grid[0]} * shape.grid[1] * shape.grid[2])
+    return "not all its blocks could run at once";
+  return nullptr;
+}
+
+/// The first variant that suits the launch, if any. `reasons`, unless null, learns why others do not.
+const loaded_variant* choose_variant(const function& general, const core::kernel& description,
+                                     const launch_shape& shape, const void* block,
+                                     std::string* reasons) {
+  // With fewer, a multiprocessor has too few warps to hide the time that arithmetic takes.
+  constexpr std::uint64_t threads_for_each_multiprocessor = 512;
+  const std::uint64_t min_threads =
+      launch_settings::get().variants == variant_policy::eager
+          ? 0
+          : threads_for_each_multiprocessor * general.where->gpu.properties.multiprocessors;
+  for (const loaded_variant& variant : general.variants) {
+    const auto obstacle = variant.check.find_obstacle(block, shape, min_threads);
+    const char* const shortage =
+        obstacle ? ""
+                 : find_shortage(general, *variant.code,
+                                 {variant.check.extents_for(shape), shape.shared_bytes},
+                                 description.cooperative);
+    if (!shortage)
+      return &variant;
+    if (reasons) [[unlikely]]
+      *reasons += concat("; not ", variant.description->name, ": ",
+                         obstacle ? variant.check.explain(*obstacle) : shortage);
+  }
+  return nullptr;
+}
+
+[[gnu::cold]] void log_choice(const function& general, const core::kernel& description,
+                              const launch_shape& shape, const void* block) {
+  std::string reasons;
+  const loaded_variant* const chosen = choose_variant(general, description, shape, block, &reasons);
+  if (general.variants.empty())
+    reasons = description.variants.empty() ? "; it has no other variant" : "; variants are off";
+  const std::uint32_t lanes = chosen ? chosen->description->lanes : 1;
+  log_launch(description, shape,
+             concat(chosen ? chosen->description->name : "general",
+                    lanes > 1 ? concat(", ", lanes, " threads in one") : "", reasons));
+}
+
 status submit(const function& loaded, const launch_shape& shape, stream_ref on, void** leaves,
               void** buffer) {
   return driver.cuLaunchKernel(loaded.handle, shape.grid[0], shape.grid[1], shape.grid[2],
@@ -162,7 +234,7 @@ status submit(const function& loaded, const launch_shape& shape, stream_ref on, 
 
 [[gnu::noinline]] status submit_leaves(const function& loaded, const launch_shape& shape,
                                        stream_ref on, const core::kernel& description,
-                                       void* block) {
+                                       void* block, std::uint32_t* grid_width) {
   std::size_t count = 0;
   for (const core::parameter& parameter : description.parameters)
     count += parameter.leaves.size();
@@ -174,7 +246,8 @@ status submit(const function& loaded, const launch_shape& shape, stream_ref on, 
   void* report = description.can_fail
                      ? failure_report_for(*loaded.where, on, description.cooperative)
                      : nullptr;
-  *next = static_cast<void*>(&report);
+  // A variant that takes the width cannot fail.
+  *next = grid_width ? static_cast<void*>(grid_width) : static_cast<void*>(&report);
   if (description.cooperative)
     return driver.cuLaunchCooperativeKernel(
         loaded.handle, shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0], shape.block[1],
@@ -183,7 +256,12 @@ status submit(const function& loaded, const launch_shape& shape, stream_ref on, 
 }
 
 status submit_buffer(const function& loaded, const launch_shape& shape, stream_ref on,
-                     std::size_t bytes, void* block) {
+                     std::size_t bytes, void* block, const std::uint32_t* grid_width) {
+  if (grid_width) {
+    bytes = core::align_up(bytes, sizeof *grid_width) + sizeof *grid_width;
+    std::memcpy(static_cast<char*>(block) + bytes - sizeof *grid_width, grid_width,
+                sizeof *grid_width);
+  }
   // NOLINTBEGIN(performance-no-int-to-ptr)
   void* buffer[] = {reinterpret_cast<void*>(launch_buffer_pointer), block,
                     reinterpret_cast<void*>(launch_buffer_size), &bytes, nullptr};
@@ -205,10 +283,19 @@ void launch(const context& where, kernel& target, const launch_config& config, v
   if (needs_resident_limit(description, config)) [[unlikely]]
     fit_resident(description, config, resident_limit(loaded, *shape), *shape);
 
+  if (launch_settings::get().logs) [[unlikely]]
+    log_choice(loaded, description, *shape, block);
+
+  const loaded_variant* const variant = choose_variant(loaded, description, *shape, block, nullptr);
+  const function& chosen = variant ? *variant->code : loaded;
+  const launch_shape real{variant ? variant->check.extents_for(*shape) : *shape,
+                          shape->shared_bytes};
+  std::uint32_t* const width =
+      variant && variant->description->takes_grid_width() ? shape->grid.data() : nullptr;
   const status code =
-      loaded.passes_leaves
-          ? submit_leaves(loaded, *shape, config.stream, description, block)
-          : submit_buffer(loaded, *shape, config.stream, description.block_bytes, block);
+      chosen.passes_leaves
+          ? submit_leaves(chosen, real, config.stream, description, block, width)
+          : submit_buffer(chosen, real, config.stream, description.block_bytes, block, width);
   if (code != status::success) [[unlikely]]
     fail_call(code, concat("launch '", description.name, "'").c_str());
 }

@@ -1,0 +1,63 @@
+#include "passes/variants/Traffic.h"
+
+#include "passes/variants/Indices.h"
+#include "passes/variants/Lockstep.h"
+#include "passes/variants/MergedWarp.h"
+
+#include "llvm/Analysis/MemoryLocation.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+constexpr double assumedIterations = 8;
+constexpr int64_t lineBytes = 128;
+} // namespace
+
+const Value* globalAddressOf(const Instruction& instruction) {
+  const std::optional<MemoryLocation> location = MemoryLocation::getOrNone(&instruction);
+  if (!location)
+    return nullptr;
+  const Value* object = getUnderlyingObject(location->Ptr, /*MaxLookup=*/0);
+  const bool isElsewhere = isa<AllocaInst>(object) || object->getType()->getPointerAddressSpace() >
+                                                          NVPTXAS::ADDRESS_SPACE_GLOBAL;
+  return isElsewhere ? nullptr : location->Ptr;
+}
+
+Traffic::Traffic(Function& kernel) {
+  // Two lanes are enough to find steps, and do not let a division hide one.
+  const LaneAnalysis analysis(kernel, callsIn(kernel, Intrinsic::nvvm_read_ptx_sreg_tid_x), 2,
+                              LaneAnalysis::IgnoreBranches);
+  const LoopInfo loops(analysis.dominators());
+  for (const BasicBlock& block : kernel) {
+    double count = 1;
+    for (const Loop* loop = loops.getLoopFor(&block); loop; loop = loop->getParentLoop())
+      count *= isFallbackLoop(*loop) ? 0 : assumedIterations;
+    for (const Instruction& instruction : block) {
+      const Value* address = globalAddressOf(instruction);
+      if (!address || count == 0)
+        continue;
+      const Shape shape = analysis.shapeOf(address);
+      accesses.push_back(
+          {&instruction,
+           shape.kind == Shape::Varying ? std::nullopt : std::optional(std::abs(shape.step)), count});
+    }
+  }
+}
+
+double Traffic::instructions() const {
+  return sum_of(map_range(accesses, [](const Access& access) { return access.count; }), 0.0);
+}
+
+double Traffic::lines(int64_t unknownStep) const {
+  return sum_of(map_range(accesses,
+                          [&](const Access& access) {
+                            const int64_t span = access.step.value_or(unknownStep) * warpSize;
+                            return access.count * std::clamp<int64_t>(span / lineBytes, 1, warpSize);
+                          }),
+                0.0);
+}
+
+} // namespace kiln
