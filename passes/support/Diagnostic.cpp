@@ -97,9 +97,8 @@ void remark(const Function& where, StringRef name, const Twine& text) {
 
 void remarkMissed(const Instruction& where, StringRef name, const Twine& text) {
   const DebugLoc& line = where.getDebugLoc();
-  const DiagnosticLocation location = line && line.getLine() != 0
-                                          ? DiagnosticLocation(line)
-                                          : where.getFunction()->getSubprogram();
+  const DiagnosticLocation location =
+      line && line.getLine() != 0 ? DiagnosticLocation(line) : where.getFunction()->getSubprogram();
   where.getContext().diagnose(
       OptimizationRemarkMissed(remarkPassName, name, location, where.getParent()) << text.str());
 }

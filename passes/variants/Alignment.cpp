@@ -63,7 +63,8 @@ uint64_t longestRun(SmallVector<Member> members) {
     if (!previous || previous->access->getOpcode() != member.access->getOpcode() ||
         member.offset > previous->offset + size(*previous))
       start = member.offset;
-    if (start != member.offset || std::cmp_greater(size(member), getLoadStoreAlignment(member.access).value()))
+    if (start != member.offset ||
+        std::cmp_greater(size(member), getLoadStoreAlignment(member.access).value()))
       longest = std::max<uint64_t>(longest, member.offset + size(member) - start);
   }
   return longest;
@@ -78,7 +79,8 @@ public:
   /// Leaves `found` as it was if the low `bits` of `value` cannot be made zero.
   bool add(const SCEV* value, unsigned bits) {
     const size_t before = found.size();
-    if (evolution.getMinTrailingZeros(value) >= bits || (++steps < maxSteps && addParts(value, bits)))
+    if (evolution.getMinTrailingZeros(value) >= bits ||
+        (++steps < maxSteps && addParts(value, bits)))
       return true;
     found.truncate(before);
     return false;
@@ -122,10 +124,11 @@ void shareBases(Function& function, FunctionOptimizer& optimizer) {
     Value* first = getLoadStorePointerOperand(members.front().access);
     Type* index = function.getDataLayout().getIndexType(first->getType());
     for (const auto& [access, offset] : drop_begin(members))
-      access->setOperand(isa<StoreInst>(access) ? StoreInst::getPointerOperandIndex()
-                                                : LoadInst::getPointerOperandIndex(),
-                         IRBuilder<>(access).CreatePtrAdd(
-                             first, ConstantInt::getSigned(index, offset - members.front().offset)));
+      access->setOperand(
+          isa<StoreInst>(access) ? StoreInst::getPointerOperandIndex()
+                                 : LoadInst::getPointerOperandIndex(),
+          IRBuilder<>(access).CreatePtrAdd(
+              first, ConstantInt::getSigned(index, offset - members.front().offset)));
   }
 }
 

@@ -10,7 +10,8 @@ namespace kiln {
 void shareBases(llvm::Function& function, FunctionOptimizer& optimizer);
 
 /// Raises the alignment of neighbouring accesses, and requires of the arguments what that takes.
-/// Only merged threads gain enough to ask this of extents, strides and numbers, which are often odd.
+/// Only merged threads gain enough to ask this of extents, strides and numbers, which are often
+/// odd.
 void assumeAligned(Variant& variant, llvm::ArrayRef<View> views, FunctionOptimizer& optimizer);
 
 } // namespace kiln

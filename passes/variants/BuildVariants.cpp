@@ -1,14 +1,15 @@
-// A launch knows every view's address, extents and strides, which a compiler does not. So each kernel
-// is copied for the cases that matter, best first; a launch takes the first whose facts hold.
+// A launch knows every view's address, extents and strides, which a compiler does not. So each
+// kernel is copied for the cases that matter, best first; a launch takes the first whose facts
+// hold.
 //
 //   define ptx_kernel void @triad(...)              ; before, and kept
 //   define ptx_kernel void @triad$merged_4(...)     ; contiguous and aligned
 //   define ptx_kernel void @triad$contiguous(...)   ; contiguous, short, and without overlap
 //   define ptx_kernel void @triad$disjoint(...)     ; without overlap, if that frees any load
 #include "passes/Passes.h"
+#include "passes/device/Math.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
-#include "passes/device/Math.h"
 #include "passes/variants/Indices.h"
 #include "passes/variants/MergeThreads.h"
 #include "passes/variants/Overlap.h"

@@ -26,10 +26,9 @@ bool narrowAxis(Function& kernel) {
     for (Instruction& wide : make_early_inc_range(reverse(block))) {
       Value *threads = nullptr, *blocks = nullptr, *thread = nullptr;
       const auto first = m_c_Mul(widened<Threads>(threads), widened<Block>(blocks));
-      if (wide.use_empty() || !(match(&wide, m_c_Add(first, widened<Thread>(thread))) ||
-                                match(&wide, first) ||
-                                match(&wide, m_c_Mul(widened<Threads>(threads),
-                                                     widened<Blocks>(blocks)))))
+      if (wide.use_empty() ||
+          !(match(&wide, m_c_Add(first, widened<Thread>(thread))) || match(&wide, first) ||
+            match(&wide, m_c_Mul(widened<Threads>(threads), widened<Blocks>(blocks)))))
         continue;
       IRBuilder<> builder(&wide);
       Value* narrow = builder.CreateMul(blocks, threads, "", /*HasNUW=*/true, /*HasNSW=*/true);

@@ -55,7 +55,8 @@ SmallSetVector<BasicBlock*, 8> reachedBefore(ArrayRef<BasicBlock*> start, const 
 
 } // namespace
 
-LaneAnalysis::LaneAnalysis(Function& function, ArrayRef<Instruction*> seeds, unsigned lanes, Branches branches)
+LaneAnalysis::LaneAnalysis(Function& function, ArrayRef<Instruction*> seeds, unsigned lanes,
+                           Branches branches)
     : layout(function.getDataLayout()), laneCount(lanes), tree(function), postDominators(function),
       seeds(from_range, seeds) {
   const ReversePostOrderTraversal<Function*> order(&function);
@@ -238,8 +239,9 @@ Shape LaneAnalysis::transferLinear(const Instruction& instruction) const {
   case Instruction::SExt:
     return a.exactSigned ? linear(a.step, true, false) : varying;
   case Instruction::ZExt:
-    return a.exactUnsigned || (a.exactSigned && instruction.hasNonNeg()) ? linear(a.step, true, true)
-                                                                         : varying;
+    return a.exactUnsigned || (a.exactSigned && instruction.hasNonNeg())
+               ? linear(a.step, true, true)
+               : varying;
   case Instruction::AddrSpaceCast:
     return a;
   case Instruction::GetElementPtr:

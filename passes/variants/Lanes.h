@@ -31,7 +31,7 @@ struct Shape {
 /// The code that lanes may run apart, after a branch on which they can disagree.
 struct DivergentRegion {
   llvm::SmallSetVector<llvm::BasicBlock*, 8> blocks;
-  llvm::BasicBlock* join = nullptr; ///< null if the lanes need not meet again
+  llvm::BasicBlock* join = nullptr;                    ///< null if the lanes need not meet again
   llvm::SmallSetVector<llvm::Instruction*, 8> results; ///< set in the region, and read after it
 };
 

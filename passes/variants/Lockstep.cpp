@@ -122,7 +122,8 @@ private:
     if (!isa<Instruction>(value))
       return value;
     Value* held = load(slotOf(frame, value, lane));
-    return lane > 0 && kindOf(value) == Shape::Packed ? addLane(held, builder.getInt32(lane)) : held;
+    return lane > 0 && kindOf(value) == Shape::Packed ? addLane(held, builder.getInt32(lane))
+                                                      : held;
   }
 
   BasicBlock* copyOf(Frame& frame, BasicBlock* block) {
@@ -180,8 +181,8 @@ private:
       return;
     Value* const bound = last.getOperand(1 - index);
     last.setOperand(index, get(together, original.getOperand(index), 0));
-    last.setOperand(1 - index, builder.CreateAnd(bound, ConstantInt::getSigned(
-                                                            bound->getType(), -int64_t{lanes})));
+    last.setOperand(1 - index, builder.CreateAnd(bound, ConstantInt::getSigned(bound->getType(),
+                                                                               -int64_t{lanes})));
   }
 
   void emitShuffle(CallInst& shuffle) {
@@ -223,7 +224,8 @@ private:
       builder.CreateCondBr(get(frame, branch.getCondition(), 0), taken, notTaken, &branch);
     } else if (analysis.isCoherent(branch.getCondition())) {
       // Staying in a loop is tested first, so that the loop keeps a single exit.
-      const bool first = !analysis.dominators().dominates(branch.getSuccessor(1), branch.getParent());
+      const bool first =
+          !analysis.dominators().dominates(branch.getSuccessor(1), branch.getParent());
       emitAgreement(branch, first, nullptr);
       emitAgreement(branch, !first, MDBuilder(function.getContext()).createLikelyBranchWeights());
       emitTurns(branch, loopHints({"llvm.loop.unroll.disable", fallbackMark}));

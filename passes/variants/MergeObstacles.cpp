@@ -109,7 +109,8 @@ std::optional<Obstacle> findForbiddenOperation(const Function& kernel) {
       continue;
     if (!isa<AllocaInst>(instruction))
       return Obstacle{&instruction, std::move(reason)};
-    variable = {instruction.use_empty() ? &instruction : instruction.user_back(), std::move(reason)};
+    variable = {instruction.use_empty() ? &instruction : instruction.user_back(),
+                std::move(reason)};
   }
   for (const Argument& argument : kernel.args())
     if (argument.hasByValAttr() && !argument.onlyReadsMemory() && !argument.use_empty())
@@ -136,8 +137,9 @@ std::optional<Obstacle> findObstacleInRegions(const LaneAnalysis& analysis) {
     const Instruction* branch = start->getTerminator();
     if (!region.join)
       return Obstacle{branch, "a loop may never end"};
-    if (const Instruction* meeting = findIn(
-            region, [](const Instruction& each) { return isBlockBarrier(each) || isShuffle(each); }))
+    if (const Instruction* meeting = findIn(region, [](const Instruction& each) {
+          return isBlockBarrier(each) || isShuffle(each);
+        }))
       return Obstacle{meeting, "neighbouring threads may not reach this together"};
     if (analysis.isCoherent(branch->getOperand(0)))
       continue;

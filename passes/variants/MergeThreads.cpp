@@ -70,8 +70,8 @@ public:
       return isShuffle(each) || match(&each, m_Intrinsic<nvvm_vote_ballot_sync>()) ||
              match(&each, m_Intrinsic<nvvm_read_ptx_sreg_laneid>());
     });
-    lanes = chooseLanes(before, variant.facts.keeps_blocks || usesWarp ? maxLanesInBlock
-                                                                       : widestAccess);
+    lanes = chooseLanes(before,
+                        variant.facts.keeps_blocks || usesWarp ? maxLanesInBlock : widestAccess);
     const Instruction* first =
         before.accesses.empty() ? code.back().getTerminator() : before.accesses.front().instruction;
     if (lanes == 0)
@@ -197,8 +197,8 @@ private:
       return std::nullopt;
     const Traffic::Access* narrow = find_if(merged.accesses, [](const Traffic::Access& access) {
       const Instruction* each = access.instruction;
-      return access.step != 0 && !(isa<LoadInst, StoreInst>(each) &&
-                                   getLoadStoreType(each)->isVectorTy());
+      return access.step != 0 &&
+             !(isa<LoadInst, StoreInst>(each) && getLoadStoreType(each)->isVectorTy());
     });
     return Obstacle{narrow == merged.accesses.end() ? &code.front().front() : narrow->instruction,
                     "this access would not become a wide one"};
@@ -213,7 +213,8 @@ private:
 
 } // namespace
 
-std::optional<Variant> buildMerged(Function& kernel, ArrayRef<View> views, FunctionOptimizer& optimizer) {
+std::optional<Variant> buildMerged(Function& kernel, ArrayRef<View> views,
+                                   FunctionOptimizer& optimizer) {
   const bool keepsBlocks = usesBlock(kernel);
   Variant variant = copyAsVariant(kernel, "merged", /*takesGridWidth=*/!keepsBlocks);
   variant.facts.keeps_blocks = keepsBlocks;
@@ -235,7 +236,7 @@ std::optional<Variant> buildMerged(Function& kernel, ArrayRef<View> views, Funct
     obstacle = Merger(variant, optimizer).run(views);
   }
   if (obstacle) {
-      remarkMissed(*obstacle->where, "Merge", "threads are not merged, because " + obstacle->reason);
+    remarkMissed(*obstacle->where, "Merge", "threads are not merged, because " + obstacle->reason);
     optimizer.erase(code);
     return std::nullopt;
   }

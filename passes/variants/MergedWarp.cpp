@@ -72,9 +72,9 @@ SmallVector<Value*> shuffleLanes(IRBuilderBase& builder, CallInst& shuffle,
       return values[source % lanes];
     Value* answer = across(kind, source, threads);
     Value* received = builder.CreateExtractValue(answer, 0);
-    return source % lanes == lane
-               ? received
-               : builder.CreateSelect(builder.CreateExtractValue(answer, 1), received, values[lane]);
+    return source % lanes == lane ? received
+                                  : builder.CreateSelect(builder.CreateExtractValue(answer, 1),
+                                                         received, values[lane]);
   };
 
   SmallVector<Value*> results;
@@ -108,7 +108,8 @@ bool dropNeedlessShuffles(Function& merged) {
           !is_contained({Intrinsic::nvvm_shfl_sync_up_i32p, Intrinsic::nvvm_shfl_sync_down_i32p},
                         intrinsicOf(instruction)))
         continue;
-      const auto* same = find_if(kept, [&](auto* each) { return each->isIdenticalTo(&instruction); });
+      const auto* same =
+          find_if(kept, [&](auto* each) { return each->isIdenticalTo(&instruction); });
       if (same != kept.end())
         instruction.replaceAllUsesWith(*same);
       if (instruction.use_empty()) {

@@ -67,10 +67,10 @@ Effect effectOf(Instruction& instruction, ArrayRef<View> views) {
   Effect effect{&instruction};
   if (const auto* call = dyn_cast<CallBase>(&instruction)) {
     const MemoryEffects effects = call->getMemoryEffects();
-    if (call->doesNotReturn() || onlyOrders(*call) ||
-        !effects.onlyAccessesInaccessibleOrArgMem()) {
+    if (call->doesNotReturn() || onlyOrders(*call) || !effects.onlyAccessesInaccessibleOrArgMem()) {
       effect.isTraced = false;
-      effect.writesUnknown = !call->doesNotReturn() && !onlyOrders(*call) && call->mayWriteToMemory();
+      effect.writesUnknown =
+          !call->doesNotReturn() && !onlyOrders(*call) && call->mayWriteToMemory();
       return effect;
     }
     const ModRefInfo how = effects.getModRef(IRMemLocation::ArgMem);

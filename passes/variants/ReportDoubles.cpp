@@ -1,5 +1,6 @@
 // A literal such as `0.5` makes float arithmetic double, which most GPUs do many times more slowly.
-// Under -Rpass-missed=kiln this names such lines, in kernels that have no double as input or output.
+// Under -Rpass-missed=kiln this names such lines, in kernels that have no double as input or
+// output.
 //
 //   %wide = fpext float %x to double
 //   %y = fmul double %wide, 0.1          ; reported
@@ -35,8 +36,9 @@ void reportDoubles(Module& module) {
           any_of(operation.operands(),
                  [](const Value* each) { return isa<FPExtInst>(each) && isDouble(*each); }) &&
           lines.insert({place->getFile(), place->getLine()}).second)
-        remarkMissed(operation, "Double",
-                     "this is computed in double, in a kernel of floats; a literal may lack its 'f'");
+        remarkMissed(
+            operation, "Double",
+            "this is computed in double, in a kernel of floats; a literal may lack its 'f'");
     }
   }
 }

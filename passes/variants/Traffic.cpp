@@ -12,8 +12,22 @@ using namespace llvm;
 
 namespace kiln {
 namespace {
-constexpr double assumedIterations = 8;
+
 constexpr int64_t lineBytes = 128;
+
+/// A loop with a bound in the source is short beside one that runs over the data.
+double assumedIterations(const Loop& loop) {
+  using namespace PatternMatch;
+  if (isFallbackLoop(loop))
+    return 0;
+  SmallVector<BasicBlock*> exiting;
+  loop.getExitingBlocks(exiting);
+  const bool isBounded = any_of(exiting, [](const BasicBlock* block) {
+    return match(block->getTerminator()->getOperand(0), m_ICmp(m_Value(), m_ConstantInt()));
+  });
+  return isBounded ? 8 : 64;
+}
+
 } // namespace
 
 const Value* globalAddressOf(const Instruction& instruction) {
@@ -34,7 +48,7 @@ Traffic::Traffic(Function& kernel) {
   for (const BasicBlock& block : kernel) {
     double count = 1;
     for (const Loop* loop = loops.getLoopFor(&block); loop; loop = loop->getParentLoop())
-      count *= isFallbackLoop(*loop) ? 0 : assumedIterations;
+      count *= assumedIterations(*loop);
     for (const Instruction& instruction : block) {
       const Value* address = globalAddressOf(instruction);
       if (!address || count == 0)
@@ -42,7 +56,8 @@ Traffic::Traffic(Function& kernel) {
       const Shape shape = analysis.shapeOf(address);
       accesses.push_back(
           {&instruction,
-           shape.kind == Shape::Varying ? std::nullopt : std::optional(std::abs(shape.step)), count});
+           shape.kind == Shape::Varying ? std::nullopt : std::optional(std::abs(shape.step)),
+           count});
     }
   }
 }
@@ -55,7 +70,8 @@ double Traffic::lines(int64_t unknownStep) const {
   return sum_of(map_range(accesses,
                           [&](const Access& access) {
                             const int64_t span = access.step.value_or(unknownStep) * warpSize;
-                            return access.count * std::clamp<int64_t>(span / lineBytes, 1, warpSize);
+                            return access.count *
+                                   std::clamp<int64_t>(span / lineBytes, 1, warpSize);
                           }),
                 0.0);
 }

@@ -139,7 +139,7 @@ struct kernel {
   bool can_fail = false;
   /// The stack that a GPU's thread must be given; 0 if the driver can work that out.
   std::uint64_t reserved_stack_bytes = 0;
-  bool cooperative = false; ///< all its blocks must run at once
+  bool cooperative = false;  ///< all its blocks must run at once
   bool general_only = false; ///< it has the attribute `no_variants`
   cpu_code cpu;
   std::vector<resource_usage> resources;

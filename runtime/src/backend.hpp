@@ -33,7 +33,8 @@ public:
   virtual void synchronize() = 0;
 
   /// The step that every way of launching ends in. `block` holds the packed parameters, is
-  /// aligned for them, and has room for the most that any kernel takes. Makes no heap allocation once `target` has run.
+  /// aligned for them, and has room for the most that any kernel takes. Makes no heap allocation
+  /// once `target` has run.
   virtual void launch(kernel& target, const launch_config& config, void* block) = 0;
   /// For the block and the shared memory of `config`, whose grid is not empty.
   virtual index_t max_resident_blocks(kernel& target, const launch_config& config) = 0;

@@ -5,8 +5,8 @@
 #include "src/cpu/launch.hpp"
 #include "src/cuda/driver.hpp"
 #include "src/fail.hpp"
-#include "src/launch_settings.hpp"
 #include "src/failures.hpp"
+#include "src/launch_settings.hpp"
 
 #include <cstdlib>
 #include <cstring>

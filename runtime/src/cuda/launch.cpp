@@ -146,7 +146,8 @@ function& add_function(library& code, CUkern_st* portable, const kernel& target,
   function& loaded = add_function(code, portable, target, where);
   for (const core::variant& variant : target.description.variants)
     if (launch_settings::get().variants != variant_policy::off &&
-        driver.cuLibraryGetKernel(&portable, code.handle, variant.symbol.c_str()) == status::success)
+        driver.cuLibraryGetKernel(&portable, code.handle, variant.symbol.c_str()) ==
+            status::success)
       loaded.variants.push_back({&variant, core::variant_check(target.description, variant),
                                  &add_function(code, portable, target, where)});
   loaded.next = static_cast<function*>(target.backend_state.load());
@@ -187,7 +188,8 @@ const char* find_shortage(const function& general, function& variant, const laun
   return nullptr;
 }
 
-/// The first variant that suits the launch, if any. `reasons`, unless null, learns why others do not.
+/// The first variant that suits the launch, if any. `reasons`, unless null, learns why others do
+/// not.
 const loaded_variant* choose_variant(const function& general, const core::kernel& description,
                                      const launch_shape& shape, const void* block,
                                      std::string* reasons) {
@@ -233,8 +235,8 @@ status submit(const function& loaded, const launch_shape& shape, stream_ref on, 
 }
 
 [[gnu::noinline]] status submit_leaves(const function& loaded, const launch_shape& shape,
-                                       stream_ref on, const core::kernel& description,
-                                       void* block, std::uint32_t* grid_width) {
+                                       stream_ref on, const core::kernel& description, void* block,
+                                       std::uint32_t* grid_width) {
   std::size_t count = 0;
   for (const core::parameter& parameter : description.parameters)
     count += parameter.leaves.size();
