@@ -118,6 +118,16 @@ void check_bits_and_bounds() {
   second_turn(0) = place + 1;
 }
 
+/// Every GPU runs so few blocks at once, though nothing promises it.
+[[kiln::kernel]] void last_block_first(view<int> turn) {
+  const int place = kiln::grid_dim().x - 1 - kiln::block_idx().x;
+  if (kiln::thread_idx().x != 0)
+    return;
+  while (atomic::load(turn(0)) != place) {
+  }
+  atomic::store(turn(0), place + 1);
+}
+
 template <class T>
 void every_ordering(T& target) {
   const std::atomic_ref<T> shared(target);
@@ -173,6 +183,10 @@ int main() {
   auto turn = kiln::zeros<int>(1), second_turn = kiln::zeros<int>(1);
   kiln::launch(countdown, {1, 70}, turn, second_turn);
   CHECK_EQ(kiln::to_host(turn)[0] + kiln::to_host(second_turn)[0], 140);
+
+  vector<int> block_turn(1);
+  kiln::launch(last_block_first, {24, 2}, kiln::inout(block_turn));
+  CHECK_EQ(block_turn[0], 24);
 
   vector<all_sizes> sizes = {{.neighbour = 9}};
   kiln::launch(orderings, {5, 50}, kiln::inout(sizes));

@@ -52,7 +52,9 @@ public:
             const_cast<void*>(target.owner.record.addresses[code_.entry]))),
         blocks_(std::uint64_t{shape.grid[0]} * shape.grid[1] * shape.grid[2]),
         tasks_(blocks_ == 1 ? 1 : std::min<std::uint64_t>(blocks_, concurrency())),
-        run_length_(std::max<std::uint64_t>(1, blocks_ / (tasks_ * runs_per_task))) {}
+        run_length_(code_.needs_fibers
+                        ? 1
+                        : std::max<std::uint64_t>(1, blocks_ / (tasks_ * runs_per_task))) {}
 
   void run() {
     // Isolation keeps a thread that holds the lock from taking up a task that launches too.
@@ -94,7 +96,13 @@ private:
            "' has a barrier that some threads never reach: ", block.describe(), more...);
   }
 
-  void run_in_order() {
+  /// The blocks that a task has begun, and that still poll.
+  struct stalled_block {
+    block_scheduler& scheduler;
+    const stalled_block* earlier;
+  };
+
+  void run_in_order(const stalled_block* stalled = nullptr) {
     if (next_block_.load(std::memory_order_relaxed) >= blocks_)
       return;
     const workspace_lease space;
@@ -102,18 +110,31 @@ private:
     if (!code_.needs_fibers)
       return for_each_block(context, [&] { entry_(parameters_, &context); });
 
-    block_scheduler& scheduler = space->scheduler;
-    scheduler.acquire(context);
+    space->scheduler.acquire(context);
     for_each_block(context, [&] {
       if (abandoned_)
         return;
-      scheduler.start(entry_, code_, parameters_, context);
-      block_state state = scheduler.resume();
-      while (state == block_state::yielded && !abandoned_ && !has_failed(failure_))
-        state = scheduler.resume();
-      if (state != block_state::ended && !abandoned_)
-        give_up(scheduler);
+      space->scheduler.start(entry_, code_, parameters_, context);
+      finish({space->scheduler, stalled});
     });
+  }
+
+  /// A GPU runs a small grid all at once, so programs get away with waiting for a later block. If
+  /// this one polls for long, the later ones are begun beside it.
+  void finish(const stalled_block& block) {
+    const std::uint64_t patience = block.earlier ? 4 : 256;
+    block_state state = block.scheduler.resume();
+    for (std::uint64_t round = 1;
+         state == block_state::yielded && !abandoned_ && !has_failed(failure_); ++round) {
+      for (const stalled_block* other = block.earlier; other; other = other->earlier)
+        if (other->scheduler.resume() == block_state::stuck)
+          give_up(other->scheduler);
+      if (round == patience && static_cast<index_t>(blocks_) <= max_resident_blocks(shape_))
+        run_in_order(&block);
+      state = block.scheduler.resume();
+    }
+    if (state != block_state::ended && !abandoned_)
+      give_up(block.scheduler);
   }
 
   template <class Action>
