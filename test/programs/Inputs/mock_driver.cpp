@@ -12,7 +12,7 @@ bool is_named_by(const char* variable, std::string_view name) {
 }
 
 int succeed() { return 0; }
-int fail() { return std::atoi(std::getenv("FAILING_STATUS")); }
+int fail() { return static_cast<int>(std::strtol(std::getenv("FAILING_STATUS"), nullptr, 10)); }
 
 /// For a function whose first parameter is its result.
 template <class Result, Result Value>

@@ -10,4 +10,5 @@ kiln_enable(in_library)
 
 # Compiled without the plugin.
 add_executable(app main.cpp)
+target_link_options(app PRIVATE LINKER:--as-needed)
 target_link_libraries(app PRIVATE in_archive in_library)

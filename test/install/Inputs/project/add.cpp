@@ -1,3 +1,3 @@
-#include "kernels.hpp"
+#include <kiln/device.hpp>
 
-void add(kiln::view<int> values, int amount) { values(kiln::grid()) += amount; }
+[[kiln::kernel]] void add(kiln::view<int> values, int amount) { values(kiln::grid()) += amount; }

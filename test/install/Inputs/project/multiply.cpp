@@ -1,3 +1,5 @@
-#include "kernels.hpp"
+#include <kiln/device.hpp>
 
-void multiply(kiln::view<int> values, int factor) { values(kiln::grid()) *= factor; }
+[[kiln::kernel]] void multiply(kiln::view<int> values, int factor) {
+  values(kiln::grid()) *= factor;
+}
