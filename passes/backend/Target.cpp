@@ -1,5 +1,6 @@
 #include "passes/backend/Target.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -48,6 +49,17 @@ const Target& nvptx() {
   return *target;
 }
 
+/// Given no time and size for a source file, `ptxas` records the real ones in the line table, and
+/// the object would depend on when the file was saved. It takes zero to mean none.
+std::string withFixedFileStamps(StringRef ptx) {
+  std::string result;
+  for (const StringRef line : split(ptx.rtrim('\n'), '\n')) {
+    result += line;
+    result += line.starts_with("\t.file\t") ? ", 1, 1\n" : "\n";
+  }
+  return result;
+}
+
 } // namespace
 
 ArrayRef<StringLiteral> knownArchitectures() {
@@ -86,7 +98,7 @@ std::string emitPtx(Module& module, TargetMachine& target) {
   passes.add(new TargetLibraryInfoWrapperPass(deviceTriple()));
   target.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
   passes.run(module);
-  return std::string(text);
+  return withFixedFileStamps(text);
 }
 
 } // namespace kiln
