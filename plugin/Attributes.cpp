@@ -42,7 +42,7 @@ protected:
       : annotation(annotation), subjects(subjects), scopedName(("kiln::" + name()).str()),
         // Clang silently drops the arguments unless it also knows the name without its scope.
         spellings{{ParsedAttr::AS_CXX11, scopedName.c_str()},
-                  {ParsedAttr::AS_CXX11, name().data()}} {
+                  {ParsedAttr::AS_CXX11, scopedName.c_str() + std::strlen("kiln::")}} {
     NumArgs = required;
     OptArgs = optional;
     Spellings = spellings;
