@@ -4,12 +4,15 @@
 #include "passes/Passes.h"
 #include "passes/debug/DebugLevel.h"
 #include "passes/device/Optimizer.h"
+#include "passes/host/Context.h"
 #include "passes/portability/LongDouble.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TimeProfiler.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
 using namespace llvm;
 
@@ -80,6 +83,28 @@ struct KilnPass : PassInfoMixin<KilnPass> {
   PassFunction function;
 };
 
+struct LatePass : PassInfoMixin<LatePass> {
+  static PreservedAnalyses run(Module& module, ModuleAnalysisManager& analyses) {
+    const auto entries = to_vector(make_pointer_range(make_filter_range(
+        module, [](const Function& each) { return each.hasMetadata(lastStridesKind); })));
+    specializeCpuEntries(module);
+    auto& functions = analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+    for (Function* entry : entries) {
+      functions.invalidate(*entry, PreservedAnalyses::none());
+      if (!entry->hasOptNone())
+        createSimplifier().run(*entry, functions);
+    }
+    return entries.empty() ? PreservedAnalyses::all() : PreservedAnalyses::none();
+  }
+
+  static FunctionPassManager createSimplifier() {
+    FunctionPassManager passes;
+    passes.addPass(InstCombinePass());
+    passes.addPass(SimplifyCFGPass());
+    return passes;
+  }
+};
+
 } // namespace
 
 void runDevicePipeline(Module& module, TargetMachine& target) {
@@ -121,6 +146,11 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
 }
 
 void addPipeline(ModulePassManager& passes) { passes.addPass(KilnPass(runHostPipeline)); }
+
+void addLatePasses(PassBuilder& builder) {
+  builder.registerOptimizerEarlyEPCallback([](ModulePassManager& passes, OptimizationLevel,
+                                              ThinOrFullLTOPhase) { passes.addPass(LatePass()); });
+}
 
 void registerPassNames(PassBuilder& builder) {
   builder.registerPipelineParsingCallback(

@@ -16,6 +16,9 @@ void registerPassNames(llvm::PassBuilder& builder);
 /// Adds the whole pipeline. It must come before any optimisation; running it again changes nothing.
 void addPipeline(llvm::ModulePassManager& passes);
 
+/// Adds the part that follows the host's inliner.
+void addLatePasses(llvm::PassBuilder& builder);
+
 /// Turns a copy of the outlined code into optimised IR for `target`. Stops at the first error.
 void runDevicePipeline(llvm::Module& module, llvm::TargetMachine& target);
 

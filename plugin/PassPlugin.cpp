@@ -47,16 +47,20 @@ void addPassesTo(clang::CompilerInstance& compiler) {
     if (ownsLines)
       passes.addPass(CallbackPass(StripDebugInfo));
   };
-  compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
-      [=](PassBuilder& builder) { builder.registerPipelineStartEPCallback(addPasses); });
+  compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back([=](PassBuilder& builder) {
+    builder.registerPipelineStartEPCallback(addPasses);
+    addLatePasses(builder);
+  });
 }
 
 } // namespace kiln
 
 extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "kiln", LLVM_VERSION_STRING, [](PassBuilder& builder) {
-            if (!kiln::frontEndAddsPasses)
-              builder.registerPipelineStartEPCallback(
-                  [](ModulePassManager& passes, OptimizationLevel) { kiln::addPipeline(passes); });
+            if (kiln::frontEndAddsPasses)
+              return;
+            kiln::addLatePasses(builder);
+            builder.registerPipelineStartEPCallback(
+                [](ModulePassManager& passes, OptimizationLevel) { kiln::addPipeline(passes); });
           }};
 }

@@ -14,8 +14,10 @@
 #include "passes/support/Leaves.h"
 #include "passes/support/Reachability.h"
 #include "passes/support/Rewriting.h"
+#include "passes/variants/Variant.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -86,7 +88,24 @@ Value* loopOverThreads(IRBuilder<>& builder, Value* blockContext, bool publishCo
     builder.SetInsertPoint(body->getParent(), body->getIterator());
     builder.CreateStore(index, registerAt(detail::thread_idx_x + axis));
   }
+  LLVMContext& types = builder.getContext();
+  builder.GetInsertBlock()->getTerminator()->setMetadata(
+      LLVMContext::MD_loop,
+      makePostTransformationMetadata(types, nullptr, {},
+                                     MDNode::get(types, MDString::get(types, threadLoopMark))));
   return context;
+}
+
+void noteLastStrides(Function& entry, const core::kernel& description) {
+  IRBuilder<> builder(entry.getContext());
+  const auto leaves = core::leaves_of(description);
+  SmallVector<Metadata*> numbers;
+  for (const View& view : viewsOf(description))
+    if (view.rank > 0)
+      for (const uint64_t number :
+           {leaves[view.stride(view.rank - 1)]->block_offset, view.itemSize})
+        numbers.push_back(ConstantAsMetadata::get(builder.getInt64(number)));
+  entry.setMetadata(lastStridesKind, MDNode::get(entry.getContext(), numbers));
 }
 
 void buildEntry(Function& kernel, bool readsContextSlot) {
@@ -96,6 +115,8 @@ void buildEntry(Function& kernel, bool readsContextSlot) {
   Function& entry = *declareEntry(kernel);
   moveKernelRole(kernel, entry);
   setDescription(entry, description);
+  if (!description.cpu.needs_fibers && !description.general_only)
+    noteLastStrides(entry, description);
 
   IRBuilder<> builder(BasicBlock::Create(entry.getContext(), "", &entry));
   builder.SetInsertPoint(builder.CreateRetVoid());

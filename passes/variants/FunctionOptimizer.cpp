@@ -2,9 +2,15 @@
 
 #include "passes/backend/Target.h"
 
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
 using namespace llvm;
 
 namespace kiln {
+namespace {
+constexpr size_t maxUnrolledInstructions = 1024;
+} // namespace
 
 FunctionOptimizer::FunctionOptimizer(const Module& module)
     : target(createTargetMachine("sm_" + utostr(computeCapabilityOf(module)))),
@@ -25,8 +31,18 @@ void FunctionOptimizer::run(Function& function, StringRef pipeline) {
 }
 
 void FunctionOptimizer::exploitFacts(Function& function) {
-  run(function, "instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,"
-                "loop-mssa(licm),gvn,dse,instcombine<no-verify-fixpoint>,simplifycfg");
+  // A window's accesses are seen to be neighbours only once its loop is gone.
+  auto& evolution = analyse<ScalarEvolutionAnalysis>(function);
+  for (Loop* loop : functions.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+    const unsigned passes = evolution.getSmallConstantTripCount(loop);
+    if (passes > 0 && loop->getNumBlocks() == 1 &&
+        hasUnrollTransformation(loop) == TM_Unspecified &&
+        passes * loop->getHeader()->size() <= maxUnrolledInstructions)
+      addStringMetadataToLoop(loop, "llvm.loop.unroll.count", passes);
+  }
+  run(function,
+      "instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,"
+      "loop-mssa(licm),loop(loop-unroll-full),gvn,dse,instcombine<no-verify-fixpoint>,simplifycfg");
 }
 
 void FunctionOptimizer::erase(Function& function) {

@@ -56,16 +56,16 @@ SmallSetVector<BasicBlock*, 8> reachedBefore(ArrayRef<BasicBlock*> start, const 
 } // namespace
 
 LaneAnalysis::LaneAnalysis(Function& function, ArrayRef<Instruction*> seeds, unsigned lanes,
-                           Branches branches)
-    : layout(function.getDataLayout()), laneCount(lanes), tree(function), postDominators(function),
-      seeds(from_range, seeds) {
+                           Rigour rigour)
+    : layout(function.getDataLayout()), laneCount(lanes), rigour(rigour), tree(function),
+      postDominators(function), seeds(from_range, seeds) {
   const ReversePostOrderTraversal<Function*> order(&function);
   for (bool changed = true; changed;) {
     changed = false;
     for (BasicBlock* block : order) {
       for (Instruction& instruction : *block)
         changed |= update(instruction);
-      if (branches == FollowBranches && block->getTerminator()->getNumSuccessors() > 1 &&
+      if (rigour == Proof && block->getTerminator()->getNumSuccessors() > 1 &&
           shapeOf(block->getTerminator()->getOperand(0)).kind != Shape::Uniform)
         changed |= addRegion(*block);
     }
@@ -93,7 +93,9 @@ bool LaneAnalysis::isCoherent(const Value* condition) const {
 
 bool LaneAnalysis::update(Instruction& instruction) {
   const Shape old = shapeOf(&instruction);
-  const Shape now = meet(old, transfer(instruction));
+  Shape now = meet(old, transfer(instruction));
+  if (rigour == Estimate)
+    now.exactSigned = now.exactUnsigned = true;
   shapes[&instruction] = now;
   return now != old;
 }
@@ -146,6 +148,15 @@ Shape LaneAnalysis::transfer(const Instruction& instruction) const {
   };
   if (all_of(instruction.operands(), [&](Value* operand) { return has(operand, Shape::Uniform); }))
     return uniform;
+  // LLVM's spelling of a cast to `int` and back, perhaps with a scale.
+  const Value* source = nullptr;
+  uint64_t up = 0, down = 0;
+  if (match(&instruction, m_Shr(m_Shl(m_Value(source), m_ConstantInt(up)), m_ConstantInt(down))) &&
+      instruction.getType()->isIntegerTy(64) && up == 32 && down > 16 && down <= up &&
+      (has(source, Shape::Packed) || (rigour == Estimate && shapeOf(source).hasStep())) &&
+      !rejoined.contains(instruction.getOperand(0)))
+    return down == up ? shapeOf(source)
+                      : linear(shapeOf(source).step * (int64_t{1} << (up - down)), true, false);
   if (!instruction.getType()->isIntOrPtrTy() ||
       any_of(instruction.operands(), [&](Value* operand) { return has(operand, Shape::Varying); }))
     return varying;

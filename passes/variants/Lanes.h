@@ -37,12 +37,12 @@ struct DivergentRegion {
 
 class LaneAnalysis {
 public:
-  /// Ignoring them gives the shapes where lanes agree, which serves for estimates.
-  enum Branches : bool { IgnoreBranches, FollowBranches };
+  /// An estimate takes it that lanes agree on every branch, and that nothing wraps.
+  enum Rigour : bool { Estimate, Proof };
 
   /// Each of `seeds` is packed, and holds lane 0's value. `lanes` is a power of two.
   LaneAnalysis(llvm::Function& function, llvm::ArrayRef<llvm::Instruction*> seeds, unsigned lanes,
-               Branches branches = FollowBranches);
+               Rigour rigour = Proof);
 
   unsigned lanes() const { return laneCount; }
   Shape shapeOf(const llvm::Value* value) const;
@@ -67,6 +67,7 @@ private:
 
   const llvm::DataLayout& layout;
   unsigned laneCount;
+  Rigour rigour;
   llvm::DominatorTree tree;
   llvm::PostDominatorTree postDominators;
   llvm::SmallPtrSet<const llvm::Value*, 4> seeds;

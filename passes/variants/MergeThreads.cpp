@@ -7,6 +7,7 @@
 #include "passes/support/Diagnostic.h"
 #include "passes/variants/Alignment.h"
 #include "passes/variants/Indices.h"
+#include "passes/variants/JoinEqualArms.h"
 #include "passes/variants/Lockstep.h"
 #include "passes/variants/MergeObstacles.h"
 #include "passes/variants/MergedWarp.h"
@@ -65,6 +66,7 @@ public:
       : variant(variant), code(*variant.code), optimizer(optimizer), builder(code.getContext()) {}
 
   std::optional<Obstacle> run(ArrayRef<View> views) {
+    joinEqualArms(code);
     const Traffic before(code);
     const bool usesWarp = any_of(instructions(code), [](const Instruction& each) {
       return isShuffle(each) || match(&each, m_Intrinsic<nvvm_vote_ballot_sync>()) ||

@@ -43,7 +43,7 @@ const Value* globalAddressOf(const Instruction& instruction) {
 Traffic::Traffic(Function& kernel) {
   // Two lanes are enough to find steps, and do not let a division hide one.
   const LaneAnalysis analysis(kernel, callsIn(kernel, Intrinsic::nvvm_read_ptx_sreg_tid_x), 2,
-                              LaneAnalysis::IgnoreBranches);
+                              LaneAnalysis::Estimate);
   const LoopInfo loops(analysis.dominators());
   for (const BasicBlock& block : kernel) {
     double count = 1;

@@ -33,7 +33,9 @@ index_t divide_up(index_t count, index_t divisor) {
          1;
 }
 
-dims choose_block(const core::kernel& target, const dims& threads, index_t max_threads) {
+dims choose_block(const core::kernel& target, const dims& threads, const launch_limits& limits) {
+  const index_t max_threads =
+      std::min(target.max_threads ? target.max_threads : max_block_threads, limits.max_threads);
   // Start from the smallest block with which the grid is short enough.
   dims block;
   const auto lengthen = [](index_t& extent, index_t count, index_t max_blocks) {
@@ -54,7 +56,7 @@ dims choose_block(const core::kernel& target, const dims& threads, index_t max_t
       extent *= 2;
   };
   // A warp along x coalesces; after that, tiles share more of their neighbours than rows do.
-  grow(block.x, std::min(threads.x, warp_threads));
+  grow(block.x, std::min(threads.x, limits.prefers_rows ? budget : warp_threads));
   grow(block.y, threads.y);
   grow(block.z, std::min(threads.z, max_block.z));
   grow(block.x, threads.x);
@@ -109,10 +111,7 @@ std::optional<launch_shape> resolve_shape(const core::kernel& target, const laun
   if (smallest(config.grid) == 0)
     return std::nullopt;
 
-  const std::uint32_t bound = target.max_threads ? target.max_threads : max_block_threads;
-  const dims block = block_is_open
-                         ? choose_block(target, config.grid, std::min(bound, limits.max_threads))
-                         : config.block;
+  const dims block = block_is_open ? choose_block(target, config.grid, limits) : config.block;
   dims grid = config.grid;
   if (counts_threads)
     grid = {divide_up(grid.x, block.x), divide_up(grid.y, block.y), divide_up(grid.z, block.z)};

@@ -20,6 +20,7 @@ struct launch_limits {
   std::uint32_t max_threads;    ///< that the kernel's registers leave room for
   std::size_t static_shared;    ///< that the kernel takes
   std::size_t max_shared_bytes; ///< static and dynamic
+  bool prefers_rows = false;    ///< a CPU's vector units and prefetchers do
 };
 
 struct launch_shape : core::launch_extents {

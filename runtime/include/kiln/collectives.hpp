@@ -64,7 +64,7 @@ KILN_DETAIL_INLINE void total_slots(reduction_slots<T>& shared, unsigned warps, 
   shared.read(lane < warps ? lane : 0, value);
   for (unsigned width = 1; width < warp_size; width *= 2) {
     if (width >= warps)
-      break;
+      continue; // with a `break`, LLVM would not know the count
     const T above = kiln::shfl_down_sync(full_mask, value, static_cast<int>(width));
     if (lane + width < warps)
       value = detail::combine_in_order(value, above, false, op);

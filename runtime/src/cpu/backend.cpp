@@ -18,9 +18,9 @@ namespace {
 constexpr std::size_t max_shared_bytes = std::size_t{227} << 10;
 
 std::optional<launch_shape> shape_of(const kernel& target, const launch_config& config) {
-  return resolve_shape(
-      target.description, config,
-      {max_block_threads, target.description.static_shared_bytes, max_shared_bytes});
+  return resolve_shape(target.description, config,
+                       {max_block_threads, target.description.static_shared_bytes, max_shared_bytes,
+                        /*prefers_rows=*/true});
 }
 
 class cpu_backend final : public backend {
