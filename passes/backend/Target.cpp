@@ -1,5 +1,7 @@
 #include "passes/backend/Target.h"
 
+#include "passes/backend/NarrowStores.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Constants.h"
@@ -98,7 +100,7 @@ std::string emitPtx(Module& module, TargetMachine& target) {
   passes.add(new TargetLibraryInfoWrapperPass(deviceTriple()));
   target.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
   passes.run(module);
-  return withFixedFileStamps(text);
+  return narrowStoresExplicitly(withFixedFileStamps(text));
 }
 
 } // namespace kiln
