@@ -4,8 +4,8 @@
 //   %old = atomicrmw xchg ptr %p, i32 1 acquire                        ; before
 //   %old = call i32 asm "atom.acquire.sys.exch.b32 $0, [$1], $2;"(...)  ; after
 //
-// The other operations become loops around a compare-and-swap, which LLVM gets right. An atomic on
-// a thread's own variable becomes a plain access, as `atom` faults on local memory, and a signal
+// The other operations become loops around a compare-and-swap, whose ordering LLVM keeps. An atomic
+// on a thread's own variable becomes a plain access, as `atom` faults on local memory, and a signal
 // fence, at which LLVM aborts, becomes a barrier for the compiler alone.
 #include "passes/Passes.h"
 
@@ -29,7 +29,7 @@ CallInst* emitPtx(IRBuilder<>& builder, const Twine& text, const Twine& constrai
                             operands);
 }
 
-/// PTX's operation and type; empty if LLVM builds `update` from a compare-and-swap.
+/// PTX's operation and type; empty if `update` is to be built from a compare-and-swap.
 std::string instructionFor(const AtomicRMWInst& update, unsigned bits) {
   if (update.getOperation() == AtomicRMWInst::FAdd) {
     Type* type = update.getType();
@@ -84,14 +84,41 @@ StringRef semanticsOf(AtomicOrdering ordering) {
   }
 }
 
+/// LLVM would widen some narrow operations to a bare `atom` on their word.
+void expandToLoop(AtomicRMWInst& update, unsigned bits) {
+  BasicBlock* const before = update.getParent();
+  BasicBlock* const loop = before->splitBasicBlock(&update);
+  BasicBlock* const after = loop->splitBasicBlock(&update);
+  loop->getTerminator()->eraseFromParent();
+
+  IRBuilder<> builder(loop);
+  builder.SetCurrentDebugLocation(update.getDebugLoc());
+  Type* const word = builder.getIntNTy(bits);
+  PHINode* const guess = builder.CreatePHI(word, 2);
+  Value* const old = builder.CreateBitCast(guess, update.getType());
+  Value* const wanted =
+      buildAtomicRMWValue(update.getOperation(), builder, old, update.getValOperand());
+  Value* const outcome = builder.CreateAtomicCmpXchg(
+      update.getPointerOperand(), guess, builder.CreateBitCast(wanted, word), update.getAlign(),
+      update.getOrdering(), AtomicOrdering::Monotonic, update.getSyncScopeID());
+  guess->addIncoming(Constant::getNullValue(word), before);
+  guess->addIncoming(builder.CreateExtractValue(outcome, 0), loop);
+  builder.CreateCondBr(builder.CreateExtractValue(outcome, 1), after, loop);
+  update.replaceAllUsesWith(old);
+  update.eraseFromParent();
+}
+
 void spellOut(AtomicRMWInst& update) {
   const bool coversSystem = update.getSyncScopeID() == SyncScope::System;
   if (!coversSystem && update.getOrdering() == AtomicOrdering::Monotonic)
     return;
   const unsigned bits = update.getDataLayout().getTypeSizeInBits(update.getType());
   const std::string instruction = instructionFor(update, bits);
-  if (instruction.empty())
+  if (instruction.empty()) {
+    if (bits < 32)
+      expandToLoop(update, bits);
     return;
+  }
 
   IRBuilder<> builder(&update);
   if (update.getOrdering() == AtomicOrdering::SequentiallyConsistent)
@@ -141,10 +168,13 @@ void lower(Instruction& atomic) {
 } // namespace
 
 void lowerAtomics(Module& module) {
+  SmallVector<Instruction*> atomics;
   for (Function& function : module)
-    for (Instruction& instruction : make_early_inc_range(instructions(function)))
+    for (Instruction& instruction : instructions(function))
       if (instruction.isAtomic())
-        lower(instruction);
+        atomics.push_back(&instruction);
+  for (Instruction* atomic : atomics)
+    lower(*atomic);
 }
 
 } // namespace kiln

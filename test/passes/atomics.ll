@@ -20,6 +20,13 @@ define void @ordered(ptr %p) {
   ret void
 }
 
+; CHECK-LABEL: @narrow(
+; CHECK: cmpxchg ptr %p, i8 %{{.*}} acquire monotonic
+define i8 @narrow(ptr %p) {
+  %old = atomicrmw or ptr %p, i8 2 acquire
+  ret i8 %old
+}
+
 ; CHECK-LABEL: @own_variable(
 ; CHECK-NOT: {{atom|cmpxchg}}
 ; CHECK: ret

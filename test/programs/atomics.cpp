@@ -150,6 +150,7 @@ struct all_sizes {
   all_sizes& at = results(0);
   every_ordering(at.byte), every_ordering(at.half), every_ordering(at.wide);
   every_ordering(at.real);
+  std::atomic_ref(at.neighbour).fetch_xor(kiln::grid() < 3 ? 6 : 0, std::memory_order_acq_rel);
   std::atomic_signal_fence(std::memory_order_seq_cst);
   std::atomic_thread_fence(std::memory_order_acq_rel);
   kiln::threadfence_block();
@@ -193,5 +194,5 @@ int main() {
   const all_sizes& at = sizes[0];
   CHECK_EQ(vector<double>{double(at.byte), double(at.neighbour), double(at.half), at.real,
                           double(at.wide), double(at.own)},
-           vector<double>{250, 9, 250, 250, 250, 1750});
+           vector<double>{250, 9 ^ 6, 250, 250, 250, 1750});
 }

@@ -47,7 +47,9 @@ static float wrapped(float value) { return kiln::shfl_down_sync(kiln::full_mask,
 // CHECK: atom.acq_rel.sys.min.s64
 // CHECK: fence.sc.sys
 // CHECK: atom.acquire.sys.add.f32
-// CHECK: atom.acq_rel.sys{{.*}}.cas.b32
+// CHECK-DAG: fence.acq_rel.sys
+// CHECK-DAG: atom.relaxed.sys{{.*}}.cas.b32
+// CHECK-DAG: fence.acq_rel.sys
 // CHECK: atom.acquire.sys{{.*}}.exch.b128
 // CHECK-NOT: fence
 // CHECK: membar.gl
@@ -57,7 +59,7 @@ static float wrapped(float value) { return kiln::shfl_down_sync(kiln::full_mask,
   __atomic_fetch_or(l, 1, __ATOMIC_RELEASE);
   __atomic_fetch_min(l, 1, __ATOMIC_ACQ_REL);
   __atomic_fetch_add(f, 1, __ATOMIC_SEQ_CST);
-  __atomic_fetch_add(c, 1, __ATOMIC_ACQ_REL);
+  __atomic_fetch_or(c, 1, __ATOMIC_ACQ_REL);
   *w = __atomic_exchange_n(w + 1, 1, __ATOMIC_ACQUIRE);
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   kiln::threadfence();
