@@ -3,8 +3,6 @@
 
 #include "src/fail.hpp"
 
-#include <cstring>
-
 namespace kiln::runtime {
 
 inline std::string_view slice(std::string_view bytes, std::uint64_t offset, std::uint64_t size) {
@@ -16,7 +14,7 @@ inline std::string_view slice(std::string_view bytes, std::uint64_t offset, std:
 template <class T>
 T read_at(std::string_view bytes, std::uint64_t offset) {
   T value;
-  std::memcpy(&value, slice(bytes, offset, sizeof value).data(), sizeof value);
+  slice(bytes, offset, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 
