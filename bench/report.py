@@ -68,7 +68,7 @@ def main() -> int:
         name, side = entry["run_name"].split("/")[:2]
         if entry.get("error_occurred"):
             errors[f"{name}/{side}"] = entry["error_message"]
-        elif entry["run_type"] == "aggregate":
+        elif entry["run_type"] == "aggregate" and name != "cache_sweep":  # that one is plotted
             statistics = launch if name == "launch" else kernels[name][side]
             statistics[entry["aggregate_name"]] = entry
 

@@ -37,7 +37,7 @@ void run(Module& module, std::initializer_list<PassFunction> passes) {
 }
 
 void runHostPipeline(Module& module) {
-  run(module, {importAnnotations});
+  run(module, {importAnnotations, checkVariableAccess});
   if (!kernelsOf(module).empty()) {
     // clang-format off
     run(module, {
@@ -59,6 +59,7 @@ void runHostPipeline(Module& module) {
                     prune,
                     locateFailures,
                     placeShared,
+                    nameVariables,
                     compileDevice, // takes its copy before the CPU's meaning is filled in
                     yieldInSpins,
                     lowerCpuFailures,
@@ -112,6 +113,7 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
   run(module, {
                   stripInstrumentation,
                   relaxFloatingPoint,
+                  lowerPrintf,
                   linkDeviceLibrary, // written for the host's layouts, so retargeted with the rest
                   lowerHostAssembly,
                   lowerHostIntrinsics,
@@ -120,7 +122,11 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
                   pinHostLayout,
                   retarget,
                   assignAddressSpaces,
+                  placeVariables,
+                  limitRegisters,
+                  markCachedAccesses,
                   lowerHalves,
+                  applyFastMath,
                   recognizeMath,
               });
   if (forDebugger)
@@ -132,7 +138,7 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
   }
   run(module, {lowerWideIntegers});
   // Maths stays whole until here, so that it is folded and hoisted as one operation.
-  run(module, {mapMath, forDebugger ? cutUnsupported : reportUnsupported});
+  run(module, {mapMath, relaxCachedAccesses, forDebugger ? cutUnsupported : reportUnsupported});
   if (hasErrors(module))
     return;
   run(module, {dropNeedlessVirtualChecks, guardStack, reportDoubles, buildVariants, linkLibdevice});
@@ -140,6 +146,7 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
   if (!forDebugger)
     run(module, {unrollStrides});
   run(module, {finishVariants});
+  run(module, {injectCacheOperators, flushDenormals});
   run(module, {lowerAtomics}); // inline PTX would hide them from the optimiser
   // Last, so that a kernel whose checks were all optimised away pays nothing.
   run(module, {lowerGpuFailures, copyByValueArguments});

@@ -3,6 +3,7 @@
 #include "plugin/Attributes.h"
 
 #include "passes/support/Annotations.h"
+#include "plugin/CacheOperators.h"
 #include "plugin/Diagnostics.h"
 
 #include "clang/AST/ASTLambda.h"
@@ -118,6 +119,77 @@ struct LaunchBoundsAttribute final : KilnAttribute {
   bool isSubject(const Decl& decl) const override { return isa<FunctionDecl>(decl); }
 };
 
+bool isStaticObject(const Decl& decl) {
+  const auto* variable = dyn_cast<VarDecl>(&decl);
+  return variable && variable->getStorageDuration() == SD_Static &&
+         !variable->getType()->isReferenceType();
+}
+
+struct DeviceAttribute final : KilnAttribute {
+  DeviceAttribute() : KilnAttribute(annotation::device, "functions and static variables", 0, 0) {}
+
+  bool isSubject(const Decl& decl) const override {
+    return isa<FunctionDecl>(decl) || isStaticObject(decl);
+  }
+};
+
+struct ConstantAttribute final : KilnAttribute {
+  ConstantAttribute() : KilnAttribute(annotation::constant, "static variables", 0, 0) {}
+
+  bool isSubject(const Decl& decl) const override { return isStaticObject(decl); }
+};
+
+struct FastMathAttribute final : KilnAttribute {
+  FastMathAttribute() : KilnAttribute(annotation::fastMath, "functions", 0, 0) {}
+
+  bool isSubject(const Decl& decl) const override { return isa<FunctionDecl>(decl); }
+};
+
+struct MaxRegistersAttribute final : KilnAttribute {
+  MaxRegistersAttribute() : KilnAttribute(annotation::maxRegisters, "functions", 1, 0) {}
+
+  bool isSubject(const Decl& decl) const override { return isa<FunctionDecl>(decl); }
+};
+
+class CacheAttribute : public KilnAttribute {
+protected:
+  CacheAttribute(StringRef annotation, std::initializer_list<StringRef> operators)
+      : KilnAttribute(annotation, cacheOperatorSubjects, 1, 0), operators(operators) {}
+
+private:
+  bool isSubject(const Decl& decl) const override {
+    return isa<ParmVarDecl, FieldDecl>(decl) &&
+           takesCacheOperator(decl.getASTContext(), cast<ValueDecl>(decl).getType());
+  }
+
+  bool check(Sema& sema, const Decl& /*decl*/, const ParsedAttr& parsed,
+             ArrayRef<Expr*> arguments) const override {
+    const auto* name = arguments.empty() ? nullptr : dyn_cast<clang::StringLiteral>(arguments[0]);
+    if (name && name->isOrdinary() && arguments.size() == 1 &&
+        llvm::is_contained(operators, name->getString()))
+      return true;
+    diagnose(sema.Diags, parsed.getLoc(), Diag::UnknownCacheOperator)
+        << parsed.getAttrName()->getName() << llvm::join(operators, "\", \"");
+    return false;
+  }
+
+  SmallVector<StringRef> operators;
+};
+
+struct LoadAttribute final : CacheAttribute {
+  LoadAttribute() : CacheAttribute(annotation::load, {"ca", "cg", "cs", "lu", "cv"}) {}
+};
+
+struct StoreAttribute final : CacheAttribute {
+  StoreAttribute() : CacheAttribute(annotation::store, {"wb", "cg", "cs", "wt"}) {}
+};
+
+const ParsedAttrInfoRegistry::Add<DeviceAttribute> deviceEntry("kiln::device", "");
+const ParsedAttrInfoRegistry::Add<ConstantAttribute> constantEntry("kiln::constant", "");
+const ParsedAttrInfoRegistry::Add<FastMathAttribute> fastMathEntry("kiln::fastmath", "");
+const ParsedAttrInfoRegistry::Add<MaxRegistersAttribute> registersEntry("kiln::max_registers", "");
+const ParsedAttrInfoRegistry::Add<LoadAttribute> loadEntry("kiln::load", "");
+const ParsedAttrInfoRegistry::Add<StoreAttribute> storeEntry("kiln::store", "");
 const ParsedAttrInfoRegistry::Add<KernelAttribute> kernelEntry("kiln::kernel", "");
 const ParsedAttrInfoRegistry::Add<SharedAttribute> sharedEntry("kiln::shared", "");
 const ParsedAttrInfoRegistry::Add<CooperativeAttribute> cooperativeEntry("kiln::cooperative", "");

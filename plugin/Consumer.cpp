@@ -2,7 +2,9 @@
 
 #include "passes/support/Annotations.h"
 #include "plugin/Attributes.h"
+#include "plugin/CacheOperators.h"
 #include "plugin/DescribeKernel.h"
+#include "plugin/DeviceTags.h"
 #include "plugin/Diagnostics.h"
 #include "plugin/KernelTemplates.h"
 #include "plugin/SharedVariables.h"
@@ -46,6 +48,7 @@ void Consumer::HandleCXXStaticMemberVarInstantiation(VarDecl* variable) { visit(
 void Consumer::visit(Decl& decl) {
   if (decl.isInvalidDecl())
     return;
+  checkDeviceTags(decl);
   if (auto* variable = dyn_cast<VarDecl>(&decl)) {
     if (variable->hasAttrs() && findAnnotation(decl, annotation::shared))
       prepareSharedVariable(compiler.getSema(), *variable);
@@ -69,6 +72,8 @@ void Consumer::visit(Decl& decl) {
 void Consumer::visitFunction(FunctionDecl& function) {
   if (!isKernel(function)) {
     placeholders.noteInstantiation(compiler.getSema(), function);
+    if (function.doesThisDeclarationHaveABody())
+      refuseCacheOperators(function);
     for (const StringRef name : {annotation::launchBounds, annotation::noVariants})
       if (const AnnotateAttr* stray = findAnnotation(function, name);
           stray && function.doesThisDeclarationHaveABody())

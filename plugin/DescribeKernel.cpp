@@ -2,6 +2,7 @@
 
 #include "passes/support/Annotations.h"
 #include "plugin/Attributes.h"
+#include "plugin/CacheOperators.h"
 #include "plugin/ConversionRules.h"
 #include "plugin/DescribeType.h"
 #include "plugin/Diagnostics.h"
@@ -107,6 +108,7 @@ private:
     for (const core::element_type& element : described.elementTypes)
       if (!llvm::is_contained(elementTypes, element))
         elementTypes.push_back(element);
+    readCacheOperators(parameter, type, *result);
     return *result;
   }
 

@@ -51,6 +51,10 @@ int64_t count_wrong(const T* actual, const double* expected, int64_t count, doub
 }
 
 // The element types in use.
+template void fill_random(bfloat16_bits*, int64_t, double, double, std::uint64_t);
+template int64_t count_wrong(const bfloat16_bits*, const double*, int64_t, double);
+template void fill_random(std::uint8_t*, int64_t, double, double, std::uint64_t);
+template int64_t count_wrong(const std::uint8_t*, const double*, int64_t, double);
 template void fill_random(float*, int64_t, double, double, std::uint64_t);
 template int64_t count_wrong(const float*, const double*, int64_t, double);
 template void fill_random(unsigned*, int64_t, double, double, std::uint64_t);

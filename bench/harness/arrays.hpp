@@ -6,6 +6,15 @@
 
 namespace bench {
 
+/// A bfloat16 in memory, under a name that both compilers know.
+struct bfloat16_bits {
+  std::uint16_t bits;
+#ifdef __CUDACC__
+  __device__ explicit bfloat16_bits(double value) : bits(__float_as_uint(float(value)) >> 16) {}
+  __device__ explicit operator double() const { return __uint_as_float(bits << 16); }
+#endif
+};
+
 template <class T>
 void fill_random(T* data, std::int64_t count, double low, double high, std::uint64_t seed);
 

@@ -20,17 +20,6 @@ std::string to_string(dims block) {
   return std::to_string(block.x) + (block.y > 1 ? "x" + std::to_string(block.y) : "");
 }
 
-double seconds_on_device(const problem::side& run, dims block) {
-  kiln::event start;
-  kiln::event stop;
-  // While the device works on this launch the host queues the rest, so its delays are not timed.
-  run(block);
-  start.record();
-  run(block);
-  stop.record();
-  return kiln::elapsed_ms(start, stop) / 1000;
-}
-
 dims best_block(problem& subject, const problem::side& run) {
   dims best;
   double least = std::numeric_limits<double>::infinity();
@@ -79,6 +68,17 @@ void register_side(const std::string& name, void (*describe)(problem&),
 }
 
 } // namespace
+
+double seconds_on_device(const problem::side& run, dims block) {
+  kiln::event start;
+  kiln::event stop;
+  // While the device works on this launch the host queues the rest, so its delays are not timed.
+  run(block);
+  start.record();
+  run(block);
+  stop.record();
+  return kiln::elapsed_ms(start, stop) / 1000;
+}
 
 void check_cuda(int status) {
   if (status != cudaSuccess)

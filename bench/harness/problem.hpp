@@ -110,6 +110,9 @@ private:
   std::vector<std::function<index_t(double)>> comparisons_;
 };
 
+/// The time of one warm run, from events.
+double seconds_on_device(const problem::side& run, dims block);
+
 /// Registers NAME/kiln, NAME/plain and NAME/tuned. `describe` runs only if one of them is selected.
 struct registration {
   registration(const char* name, void (*describe)(problem&));

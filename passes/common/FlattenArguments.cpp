@@ -9,6 +9,7 @@
 //
 // The result takes over the kernel's debug information, so tools see the user's function.
 #include "passes/Passes.h"
+#include "passes/cache/Access.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
 #include "passes/support/Leaves.h"
@@ -35,6 +36,12 @@ Function* declareFlat(Function& entry, const core::kernel& description) {
                        GlobalValue::InternalLinkage, hostName + ".flat", entry.getParent());
   for (auto [argument, leaf] : zip_equal(flat->args(), leaves)) {
     argument.setName(leaf->name);
+    if (!leaf->load_operator.empty())
+      argument.addAttr(
+          Attribute::get(context, cacheAttribute(Direction::Load), leaf->load_operator));
+    if (!leaf->store_operator.empty())
+      argument.addAttr(
+          Attribute::get(context, cacheAttribute(Direction::Store), leaf->store_operator));
     if (leaf->type == core::primitive::bytes) {
       argument.addAttr(Attribute::getWithByValType(
           context, ArrayType::get(Type::getInt8Ty(context), leaf->size)));

@@ -9,6 +9,8 @@
 #include "passes/support/Kernels.h"
 #include "passes/support/Options.h"
 #include "passes/support/Reachability.h"
+#include "passes/support/Rewriting.h"
+#include "passes/variables/Variables.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -50,6 +52,15 @@ void import(Module& module, const Constant& row, StringRef text) {
     cast<Function>(subject)->addFnAttr(attribute::cooperative);
   else if (text.consume_front(annotation::immutable))
     markImmutable(module.getNamedGlobal(text));
+  else if (text == annotation::fastMath)
+    cast<Function>(subject)->addFnAttr(attribute::fastMath);
+  else if (text == annotation::maxRegisters)
+    cast<Function>(subject)->addFnAttr(
+        attribute::maxRegisters, utostr(cast<ConstantInt>(firstArgument(row))->getLimitedValue()));
+  else if (text == annotation::device && isa<GlobalVariable>(subject))
+    cast<GlobalVariable>(subject)->addAttribute(attribute::deviceVariable);
+  else if (text == annotation::constant)
+    cast<GlobalVariable>(subject)->addAttribute(attribute::constantVariable);
   else if (text == annotation::shared)
     cast<GlobalVariable>(subject)->addAttribute(attribute::shared);
 }
@@ -70,9 +81,26 @@ void replaceTable(GlobalVariable& table, ArrayRef<Constant*> rows) {
   }
 }
 
+/// Those on parameters and members are for the plugin alone, and would keep objects in memory.
+void eraseLocalAnnotations(Function& intrinsic) {
+  for (CallBase* call : callsOf(intrinsic)) {
+    if (StringRef text; getConstantStringInfo(call->getArgOperand(Text), text) &&
+                        text.starts_with(annotation::prefix)) {
+      if (!call->use_empty())
+        call->replaceAllUsesWith(call->getArgOperand(Subject));
+      call->eraseFromParent();
+    }
+  }
+}
+
 } // namespace
 
 void importAnnotations(Module& module) {
+  for (Function& function : module)
+    if (is_contained({Intrinsic::var_annotation, Intrinsic::ptr_annotation},
+                     function.getIntrinsicID()))
+      eraseLocalAnnotations(function);
+
   GlobalVariable* table = module.getNamedGlobal("llvm.global.annotations");
   if (!table)
     return;

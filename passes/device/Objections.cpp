@@ -5,6 +5,7 @@
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
 #include "passes/support/Reachability.h"
+#include "passes/variables/Variables.h"
 
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InlineAsm.h"
@@ -61,7 +62,7 @@ bool holdsQuadruple(const Type* type) {
 
 std::string objectionTo(GlobalVariable& variable) {
   const std::string name = displayName(variable);
-  if (attributeOf(variable, attribute::shared))
+  if (attributeOf(variable, attribute::shared) || !variableSymbolOf(variable).value_or("").empty())
     return "";
   if (variable.isThreadLocal())
     return threadLocalObjection(name);

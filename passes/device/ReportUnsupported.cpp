@@ -1,6 +1,7 @@
 // Reports each mark that optimisation left (see Unsupported.h), and each use of something that has
 // no definition, with the calls that lead to it.
 #include "passes/Passes.h"
+#include "passes/cache/Access.h"
 #include "passes/device/Math.h"
 #include "passes/device/Objections.h"
 #include "passes/device/Unsupported.h"
@@ -144,6 +145,8 @@ bool isMissing(const GlobalValue& value) {
   if (value.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED)
     return false;
   const auto* function = dyn_cast<Function>(&value);
+  if (function && (isExplicitAccess(*function) || function->getName() == gpuPrintFunction))
+    return false;
   return value.isDeclaration() && !(function && function->isIntrinsic()) &&
          !value.getName().starts_with(libdevicePrefix) && value.getName() != failFunction &&
          !is_contained({"malloc", "free"}, value.getName());

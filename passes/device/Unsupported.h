@@ -7,6 +7,9 @@
 
 namespace kiln {
 
+/// The driver defines it.
+inline constexpr llvm::StringLiteral gpuPrintFunction = "vprintf";
+
 /// A call of this function is a mark; its attribute of the same name is the message.
 inline constexpr llvm::StringLiteral unsupportedMark = "kiln.unsupported";
 

@@ -7,9 +7,11 @@
 //
 // No two such bodies are equal, so a linker that folds identical code leaves the addresses apart.
 #include "passes/Passes.h"
+#include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
 #include "passes/support/Options.h"
 #include "passes/support/Rewriting.h"
+#include "passes/variables/Variables.h"
 
 #include "llvm/Support/Path.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
@@ -110,6 +112,12 @@ void registerModule(Module& module) {
     kernel.cpu.entry = addAddress(entry);
     eraseKernelRole(*entry);
   }
+  for (GlobalVariable& variable : module.globals())
+    if (const StringRef symbol = variableSymbolOf(variable).value_or(""); !symbol.empty())
+      manifest.variables.push_back(
+          {displayName(variable), symbol.str(), addAddress(&variable),
+           module.getDataLayout().getTypeAllocSize(variable.getValueType()),
+           isConstantVariable(variable)});
   manifest.source = sys::path::filename(module.getSourceFileName());
 
   GlobalVariable& record = *addRecord(module, manifest, addresses);

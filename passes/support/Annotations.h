@@ -21,6 +21,12 @@ inline constexpr llvm::StringLiteral immutable = "kiln.immutable:";
 // The user's attributes. Clang copies them into template instantiations and precompiled headers.
 inline constexpr llvm::StringLiteral kernel = "kiln.kernel";
 inline constexpr llvm::StringLiteral shared = "kiln.shared";
+inline constexpr llvm::StringLiteral device = "kiln.device";
+inline constexpr llvm::StringLiteral constant = "kiln.constant";
+inline constexpr llvm::StringLiteral fastMath = "kiln.fastmath";
+inline constexpr llvm::StringLiteral maxRegisters = "kiln.max_registers";
+inline constexpr llvm::StringLiteral load = "kiln.load";
+inline constexpr llvm::StringLiteral store = "kiln.store";
 inline constexpr llvm::StringLiteral cooperative = "kiln.cooperative";
 inline constexpr llvm::StringLiteral noVariants = "kiln.no_variants";
 inline constexpr llvm::StringLiteral launchBounds = "kiln.launch_bounds";

@@ -24,6 +24,9 @@ inline constexpr llvm::StringLiteral defaultArgument = "kiln-default";
 inline constexpr llvm::StringLiteral immutable = "kiln-immutable";
 /// On a kernel whose need of stack is known only when it runs.
 inline constexpr llvm::StringLiteral growsStack = "kiln-grows-stack";
+/// On a function, from the user's attribute of the same name.
+inline constexpr llvm::StringLiteral fastMath = "kiln-fastmath";
+inline constexpr llvm::StringLiteral maxRegisters = "kiln-max-registers";
 } // namespace attribute
 
 /// On an immutable variable, until it is outlined: the value that its initialiser gives it.

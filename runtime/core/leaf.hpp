@@ -31,6 +31,9 @@ struct leaf {
   /// For an optional's flag, how many leaves before it are its payload. Those arrive as zeros
   /// when the flag is clear.
   std::uint32_t payload_leaves = 0;
+  /// The cache operators for accesses through a pointer, such as "cs"; empty if there is none.
+  std::string load_operator = {};
+  std::string store_operator = {};
 
   /// Whether the C++ object holds this leaf; the others are computed at the launch.
   bool is_stored() const {

@@ -148,10 +148,23 @@ struct kernel {
   bool operator==(const kernel&) const = default;
 };
 
+/// A `[[kiln::device]]` or `[[kiln::constant]]` variable that kernels use, and that is not `const`.
+struct variable {
+  std::string name;
+  /// In the fat binary: a constant variable itself, or a pointer to a device variable.
+  std::string symbol;
+  address_index address = 0; ///< of the host's object
+  std::uint64_t size = 0;
+  bool is_constant = false;
+
+  bool operator==(const variable&) const = default;
+};
+
 struct manifest {
   std::string source;                     ///< the file that was compiled
   std::vector<std::string> architectures; ///< each has a cubin and PTX in the fat binary
   std::vector<kernel> kernels;
+  std::vector<variable> variables = {};
 
   bool operator==(const manifest&) const = default;
 };

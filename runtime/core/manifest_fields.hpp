@@ -35,6 +35,8 @@ void stored_fields(const leaf& /*tag*/, auto visit) {
   visit("object_offset", &leaf::object_offset);
   visit("constant", &leaf::constant);
   visit("payload_leaves", &leaf::payload_leaves);
+  visit("load_operator", &leaf::load_operator);
+  visit("store_operator", &leaf::store_operator);
 }
 
 void stored_fields(const parameter& /*tag*/, auto visit) {
@@ -114,10 +116,19 @@ void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("variants", &kernel::variants);
 }
 
+void stored_fields(const variable& /*tag*/, auto visit) {
+  visit("name", &variable::name);
+  visit("symbol", &variable::symbol);
+  visit("address", &variable::address);
+  visit("size", &variable::size);
+  visit("is_constant", &variable::is_constant);
+}
+
 void stored_fields(const manifest& /*tag*/, auto visit) {
   visit("source", &manifest::source);
   visit("architectures", &manifest::architectures);
   visit("kernels", &manifest::kernels);
+  visit("variables", &manifest::variables);
 }
 
 } // namespace kiln::core

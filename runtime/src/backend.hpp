@@ -48,6 +48,10 @@ public:
   virtual void release_cached_memory() = 0;
   /// Between any two kinds of memory. With no stream, it follows all other work and then waits.
   virtual void copy(const void* from, void* to, std::size_t bytes, const stream_ref* on) = 0;
+  /// `variable` is the host's address of a tagged variable, or of a part of one. Nothing is
+  /// running.
+  virtual void read_variable(const void* variable, void* value, std::size_t bytes) = 0;
+  virtual void write_variable(void* variable, const void* value, std::size_t bytes) = 0;
   /// Whether this is ordinary host memory, of which the driver knows nothing.
   virtual bool is_pageable(const void* data) = 0;
   /// Throws if kernels cannot use the memory at `data`.

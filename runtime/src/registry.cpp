@@ -145,6 +145,10 @@ kernel::kernel(module& owner, const core::kernel& description)
       plan(core::packing_plan::identity(description.parameters)) {}
 
 module::module(const detail::module_record& record) :record(record), manifest(read(record)) {
+  for (const core::variable& variable : manifest.variables)
+    if (variable.address >= record.address_count)
+      fail(error_kind::bad_binary, "the manifest of ", manifest.source, " is damaged at variable '",
+           variable.name, "'");
   for (const core::kernel& description : manifest.kernels) {
     if (!fits(description, record))
       fail(error_kind::bad_binary, "the manifest of ", manifest.source, " is damaged at kernel '",

@@ -4,6 +4,7 @@
 #include <kiln/atomic.hpp>
 #include <kiln/bits.hpp>
 #include <kiln/block.hpp>
+#include <kiln/cache.hpp>
 #include <kiln/collectives.hpp>
 #include <kiln/data_model.hpp>
 #include <kiln/detail/plugin_interface.hpp>
@@ -11,6 +12,8 @@
 #include <kiln/grid_group.hpp>
 #include <kiln/half.hpp>
 #include <kiln/math.hpp>
+#include <kiln/print.hpp>
 #include <kiln/thread.hpp>
+#include <kiln/vec.hpp>
 #include <kiln/view.hpp>
 #include <kiln/warp.hpp>

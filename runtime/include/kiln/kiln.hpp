@@ -15,3 +15,4 @@
 #include <kiln/parallel_for.hpp>
 #include <kiln/round_trip.hpp>
 #include <kiln/stream.hpp>
+#include <kiln/variable.hpp>

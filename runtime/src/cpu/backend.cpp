@@ -67,6 +67,12 @@ public:
       synchronize();
     std::memcpy(to, from, bytes);
   }
+  void read_variable(const void* variable, void* value, std::size_t bytes) override {
+    std::memcpy(value, variable, bytes);
+  }
+  void write_variable(void* variable, const void* value, std::size_t bytes) override {
+    std::memmove(variable, value, bytes);
+  }
   bool is_pageable(const void* /*data*/) override { return true; }
   void check_reachable(const void* data) override {
     if (cuda::is_gpu_only_memory(data))

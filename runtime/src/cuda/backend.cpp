@@ -4,6 +4,7 @@
 
 #include "src/cuda/context.hpp"
 #include "src/cuda/launch.hpp"
+#include "src/cuda/variables.hpp"
 #include "src/fail.hpp"
 #include "src/failures.hpp"
 
@@ -96,6 +97,13 @@ public:
     const context_scope where(contexts_, home);
     submit(nullptr);
     check(driver.cuStreamSynchronize(nullptr), "copy memory");
+  }
+
+  void read_variable(const void* variable, void* value, std::size_t bytes) override {
+    cuda::read_variable(contexts_.current(), variable, value, bytes);
+  }
+  void write_variable(void* variable, const void* value, std::size_t bytes) override {
+    cuda::write_variable(contexts_.current(), variable, value, bytes);
   }
 
   bool is_pageable(const void* data) override { return inspect(data).type == memory_type::unknown; }

@@ -5,6 +5,7 @@
 #include "core/arithmetic.hpp"
 #include "src/backend.hpp"
 #include "src/cuda/failure_reports.hpp"
+#include "src/cuda/variables.hpp"
 #include "src/fail.hpp"
 #include "src/launch_settings.hpp"
 
@@ -142,6 +143,7 @@ function& add_function(library& code, CUkern_st* portable, const kernel& target,
 
   CUkern_st* portable = nullptr;
   require(driver.cuLibraryGetKernel(&portable, code.handle, target.description.symbol.c_str()));
+  bind_variables(where, owner, code.handle);
   reserve_stack(target.description);
   function& loaded = add_function(code, portable, target, where);
   for (const core::variant& variant : target.description.variants)
@@ -315,6 +317,7 @@ void unload(context_table& contexts, module& code) noexcept {
   if (!loaded || is_exiting())
     return;
   contexts.drain();
+  release_variables(code);
   driver.cuLibraryUnload(loaded->handle);
 }
 

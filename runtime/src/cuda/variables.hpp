@@ -1,0 +1,18 @@
+// The GPU's side of `[[kiln::device]]` and `[[kiln::constant]]` variables.
+#pragma once
+
+#include "src/cuda/context.hpp"
+#include "src/registry.hpp"
+
+namespace kiln::runtime::cuda {
+
+/// Gives the variables of `code` their values in `where`, which is current, unless they have them.
+void bind_variables(const context& where, const module& code, CUlib_st* library);
+
+/// No kernel of `code` is running.
+void release_variables(const module& code) noexcept;
+
+void read_variable(const context& where, const void* variable, void* value, std::size_t bytes);
+void write_variable(const context& where, void* variable, const void* value, std::size_t bytes);
+
+} // namespace kiln::runtime::cuda

@@ -1,0 +1,3 @@
+#include "variables.hpp"
+
+[[kiln::kernel]] void add_twice() { total += 2 * step<int>; }
