@@ -59,6 +59,5 @@ template void fill_random(float*, int64_t, double, double, std::uint64_t);
 template int64_t count_wrong(const float*, const double*, int64_t, double);
 template void fill_random(unsigned*, int64_t, double, double, std::uint64_t);
 template int64_t count_wrong(const unsigned*, const double*, int64_t, double);
-template void fill_random(std::uint8_t*, int64_t, double, double, std::uint64_t);
 
 } // namespace bench

@@ -10,7 +10,7 @@ namespace bench {
 struct bfloat16_bits {
   std::uint16_t bits;
 #ifdef __CUDACC__
-  __device__ explicit bfloat16_bits(double value) : bits(__float_as_uint(float(value)) >> 16) {}
+  __device__ explicit bfloat16_bits(double value) { bits = __float_as_uint(float(value)) >> 16; }
   __device__ explicit operator double() const { return __uint_as_float(bits << 16); }
 #endif
 };

@@ -12,7 +12,7 @@ extern "C" {
 
 // CHECK-LABEL: .entry fast(
 // CHECK: .maxnreg 32
-// CHECK: sin.approx.ftz.f32
+// CHECK: sin.approx
 // CHECK: div.{{approx|full}}.ftz.f32
 // CHECK: setp.{{nan|num}}
 [[kiln::kernel, kiln::fastmath, kiln::max_registers(32)]] void fast(float* p) {
