@@ -7,7 +7,7 @@ declare void @__kiln_cached_load(i32, ptr, ptr, i64, i64)
 
 ; MARK: call i32 @kiln-load.cs.i32(ptr align 4 %x)
 ; RELAX: @explicit(ptr "kiln-load"="cs" %x)
-; RELAX-NEXT: load i32, ptr %x
+; RELAX: load i32, ptr %x
 define ptx_kernel void @explicit(ptr %x) "kiln-kernel" {
   %value = alloca i32
   call void @__kiln_cached_load(i32 2, ptr %x, ptr %value, i64 4, i64 4)

@@ -63,10 +63,23 @@ struct decimal {
   }
 };
 
+/// A GPU's `printf` cannot be told a string's length. A longer text is cut, and ends in "...".
+struct terminated_text {
+  static constexpr std::size_t most = 256;
+  char text[most + 1] = {};
+
+  terminated_text(const char* data, std::size_t size) {
+    for (std::size_t i = 0; i < size && i < most; ++i)
+      text[i] = size > most && i + 3 >= most ? '.' : data[i];
+  }
+};
+
 template <class T>
 KILN_DETAIL_INLINE auto printf_argument(const T& value) {
   if constexpr (std::is_same_v<T, decimal>)
     return value.digits + value.first;
+  else if constexpr (std::is_same_v<T, terminated_text>)
+    return +value.text;
   else
     return value;
 }
@@ -117,7 +130,7 @@ auto printed(const T& value) {
   else if constexpr (std::is_pointer_v<T>)
     return piece<"0x%llx">(reinterpret_cast<unsigned long long>(value));
   else if constexpr (requires { static_cast<const char*>(value.substr().data()); })
-    return piece<"%.*s">(static_cast<int>(value.size()), value.empty() ? "" : value.data());
+    return piece<"%s">(terminated_text(value.data(), value.size()));
   else if constexpr (requires { value.real() + value.imag(); })
     return piece<"(%f%+fj)">(static_cast<double>(value.real()), static_cast<double>(value.imag()));
   else if constexpr (std::is_same_v<T, dims> || std::is_same_v<T, index3>)
