@@ -7,7 +7,7 @@
 #include <Eigen/LU>
 
 const Eigen::Vector3f gravity(0, 0, -9.8f);
-const Eigen::Matrix4f lift = Eigen::Matrix4f::Identity() * 4;
+const Eigen::Matrix4f lift = Eigen::Matrix4f::Identity() * 8;
 
 Eigen::Matrix4f sample(int n) {
   Eigen::Matrix4f m;

@@ -1,7 +1,7 @@
 // What a GPU cannot run is an error at its line, with the calls that lead there from a kernel.
-// RUN: %kiln -O0 -c -Xclang -verify %s -o %t.o
-// RUN: %kiln -O2 -c -Xclang -verify %s -o %t.o
-// RUN: %kiln -O2 -g -c -Xclang -verify %s -o %t.o
+// RUN: %kiln -O0 -c -ferror-limit=0 -Xclang -verify %s -o %t.o
+// RUN: %kiln -O2 -c -ferror-limit=0 -Xclang -verify %s -o %t.o
+// RUN: %kiln -O2 -g -c -ferror-limit=0 -Xclang -verify %s -o %t.o
 #include <kiln/device.hpp>
 
 #include <cerrno>

@@ -78,7 +78,7 @@ void text() {
     std::memmove(to + 1, to, n % 7);
     const int c = 2 * n;
     return digest(std::strlen(to), std::strcmp(to, from) > 0, std::strncmp(from, "\xe9", 1) < 0,
-                  std::strchr(to, '4') - to, std::strrchr(to, 'a') - to, std::strstr(to, "mm") - to,
+                  std::strchr(to, '4') - to, std::strrchr(to, 'a') - to, std::strstr(to, "42") - to,
                   std::strspn(from, "alph"), std::strcspn(from, "; "), std::toupper(c),
                   std::tolower(c), !std::isalnum(c), !std::ispunct(c), !std::isspace(c),
                   !std::isxdigit(c), !std::iscntrl(c), std::div(n - 30, 7).rem,
