@@ -24,7 +24,24 @@ extern "C" __attribute__((visibility("hidden"))) const char kilnDeviceLibraryBeg
 
 namespace kiln {
 
+namespace {
+
+/// The driver's functions have no addresses, so pointers go to wrappers in library/Heap.cpp.
+void wrapDriverFunctions(Module& module) {
+  for (const StringRef name : {"malloc", "free"}) {
+    Function* function = module.getFunction(name);
+    if (!function || !function->isDeclaration() || !function->hasAddressTaken())
+      continue;
+    FunctionCallee wrapper =
+        module.getOrInsertFunction(("kiln_" + name).str(), function->getFunctionType());
+    function->replaceAllUsesWith(wrapper.getCallee());
+  }
+}
+
+} // namespace
+
 void linkDeviceLibrary(Module& module) {
+  wrapDriverFunctions(module);
   const StringRef bitcode(kilnDeviceLibraryBegin, kilnDeviceLibraryEnd - kilnDeviceLibraryBegin);
   const MemoryBufferRef buffer(bitcode, "Kiln's device library");
   std::unique_ptr<Module> library = cantFail(getLazyBitcodeModule(buffer, module.getContext()));

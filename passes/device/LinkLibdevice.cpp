@@ -7,6 +7,7 @@
 #include "passes/backend/Target.h"
 #include "passes/backend/Toolkit.h"
 #include "passes/device/Math.h"
+#include "passes/device/Objections.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Options.h"
 #include "passes/support/Rewriting.h"
@@ -63,6 +64,11 @@ void linkLibdevice(Module& module) {
     return;
   }
   linkNeeded(module, std::move(*library));
+  // A user may declare a name that only looks like one of the library's.
+  for (Function& function : module)
+    if (function.isDeclaration() && function.getName().starts_with(libdevicePrefix))
+      for (const CallBase* call : callsOf(function))
+        report(*call, DS_Error, objectionToUndefined(function));
   if (Function* reflect = module.getFunction("__nvvm_reflect"))
     answerQuestions(*reflect);
 }

@@ -12,6 +12,7 @@
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -56,6 +57,12 @@ void keepPortableAttributes(FunctionOrCall& subject) {
   subject.setCallingConv(CallingConv::C);
 }
 
+/// Whether PTX, or the code that LLVM or the driver adds to it, has its own use for `name`.
+bool isReserved(StringRef name) {
+  static const Regex reserved("^(_|WARP_SZ|(func_retval|param|retval)[0-9]+|malloc|free|vprintf)$");
+  return reserved.match(name);
+}
+
 void makeEntryPoint(Function& kernel) {
   kernel.setCallingConv(CallingConv::PTX_Kernel);
   kernel.setLinkage(GlobalValue::ExternalLinkage);
@@ -95,6 +102,8 @@ void retarget(Module& module) {
   for (GlobalObject& object : module.global_objects()) {
     object.setComdat(nullptr);
     object.setSection("");
+    if (!object.isDeclaration() && isReserved(object.getName()))
+      object.setName(object.getName() + "$");
     object.setVisibility(GlobalValue::DefaultVisibility);
     if (!object.isDeclaration())
       object.setLinkage(GlobalValue::InternalLinkage);

@@ -30,6 +30,9 @@ extern "C" {
 void* malloc(Size bytes);
 void free(void* memory);
 
+void* kiln_malloc(Size bytes) { return malloc(bytes); }
+void kiln_free(void* memory) { free(memory); }
+
 void* calloc(Size count, Size size) {
   Size bytes = 0;
   void* memory = __builtin_mul_overflow(count, size, &bytes) ? nullptr : malloc(bytes);

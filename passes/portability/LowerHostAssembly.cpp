@@ -1,5 +1,5 @@
 // Portable libraries hold a little inline assembly that has a plain meaning: comments, barriers to
-// the optimiser, and the minimum and maximum with which Eigen fixes the order of their operands.
+// the optimiser, and the minimum, maximum and fused multiply-add whose operands Eigen pins.
 //
 //   %r = call <4 x float> asm "maxps $1, $0", "=x,x,0"(%a, %b)  ; before
 //   %r = select (fcmp ogt %b, %a), %b, %a                       ; after
@@ -84,20 +84,23 @@ void passThrough(CallInst& call, const InlineAsm::ConstraintInfoVector& constrai
   call.eraseFromParent();
 }
 
-void lowerExtreme(CallInst& call, StringRef text,
-                  const InlineAsm::ConstraintInfoVector& constraints) {
+void lowerArithmetic(CallInst& call, StringRef text,
+                     const InlineAsm::ConstraintInfoVector& constraints) {
   // The sources come last first; without VEX, the destination is also the first source.
-  static const Regex pattern(R"(^v?(min|max)p[sd] \$([0-9]), \$([0-9])(, \$0)?$)");
+  static const Regex pattern(R"(^v?(min|max|fmadd231)p[sd] \$([0-9]), \$([0-9])(, \$0)?$)");
   SmallVector<StringRef> parts;
   if (!pattern.match(text, &parts) || !call.getType()->isFPOrFPVectorTy())
     return;
   Value* second = inputOf(call, constraints, parts[2].front() - '0');
   Value* first = inputOf(call, constraints, parts[3].front() - '0');
-  if (!first || !second || first->getType() != call.getType() ||
-      second->getType() != call.getType())
+  const bool isFused = parts[1] == "fmadd231";
+  Value* addend = isFused ? inputOf(call, constraints, 0) : first;
+  if (any_of(std::array{first, second, addend},
+             [&](const Value* input) { return !input || input->getType() != call.getType(); }))
     return;
   IRBuilder<> builder(&call);
-  call.replaceAllUsesWith(buildX86Extreme(builder, parts[1] == "max", first, second));
+  call.replaceAllUsesWith(isFused ? builder.CreateFMA(first, second, addend)
+                                  : buildX86Extreme(builder, parts[1] == "max", first, second));
   call.eraseFromParent();
 }
 
@@ -113,7 +116,7 @@ void lowerHostAssembly(Module& module) {
       if (doesNothing(assembly.getAsmString()))
         passThrough(*call, assembly.ParseConstraints());
       else
-        lowerExtreme(*call, assembly.getAsmString(), assembly.ParseConstraints());
+        lowerArithmetic(*call, assembly.getAsmString(), assembly.ParseConstraints());
     }
   }
 }

@@ -82,7 +82,10 @@ void report(const Instruction& where, DiagnosticSeverity severity, const Twine& 
     if (messages.size() > 1)
       messages.back().text = "reached from kernel '" + name + "'";
     else
-      messages.push_back({root.getSubprogram(), "in kernel '" + name + "'"});
+      // An entry has no line of its own until its kernel is inlined into it.
+      messages.push_back(
+          {frames.empty() ? root.getSubprogram() : frames.back()->getScope()->getSubprogram(),
+           "in kernel '" + name + "'"});
   }
   diagnose(where.getContext(), severity, std::move(messages));
 }

@@ -5,6 +5,7 @@
 #include "Inputs/ulps.hpp"
 
 #include <complex>
+#include <string_view>
 
 // X(bound in ulps of the larger part, expression of z, w, and `mild`, which is z unless extreme)
 // clang-format off
@@ -69,6 +70,10 @@ void compare(const char* type) {
     int shown = 0;
     for (const int end = i + count; i < end; ++i) {
       const std::complex<T> expected = compute(values.data(), i);
+      // Which parts of an infinite quotient are NaN depends on the host's algorithm.
+      if (function.text == std::string_view("z / w") && std::isinf(std::abs(expected)) &&
+          std::isinf(std::abs(results[i])))
+        continue;
       const double error = distance(results[i], expected);
       worst = std::max(worst, error);
       if (error > function.bound && ++shown < 4)

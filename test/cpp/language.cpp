@@ -38,6 +38,11 @@ int twice(int x) { return 2 * x; }
 extern "C" int halved(int x) { return x / 2; }
 extern "C" int halved_too(int) __attribute__((alias("halved")));
 
+// Names that mean something else in PTX, and one that it cannot spell.
+extern "C" [[gnu::noinline]] int WARP_SZ(int x) { return x + 9; }
+extern "C" [[gnu::noinline]] int param0(int x) { return x * x; }
+[[gnu::noinline]] int größe(int x) { return x ^ 6; }
+
 class counter {
 public:
   int total(int n) const { return sum(n, 2L * n, char(n)); }
@@ -55,6 +60,7 @@ private:
 };
 
 void calls() {
+  same("unusual names", [](int n) { return WARP_SZ(n) + param0(n) + größe(n); });
   same("recursion", [](int n) { return ackermann(2, n / 4); });
   same("function pointers, aliases and weak functions", [](int n) {
     static constexpr int (*table[])(int) = {twice, negated, halved_too,
@@ -70,6 +76,13 @@ void calls() {
     const auto result = digest((figure->*measure)(), typeid(*figure) == typeid(square));
     delete figure;
     return result;
+  });
+  same("a pointer to free", [](int n) {
+    void (*volatile release)(void*) = std::free;
+    auto* volatile zeros = static_cast<int*>(std::calloc(n + 1, sizeof(int)));
+    const int last = zeros[n];
+    release(zeros);
+    return last;
   });
   same("aligned and nothrow new", [](int n) {
     struct alignas(256) line {
