@@ -76,8 +76,7 @@ struct derived : base {};
   out[4] = int(*(long double*)memory);                             // expected-error {{memory that the host shares cannot hold one}}
   out[5] = int(*(__float128*)memory);                            // expected-error {{a GPU has no '__float128'}}
   out[6] = *(int __seg_gs*)(long)out[7];           // expected-error {{another address space}}
-  volatile char huge[1 << 20];                     // expected-error {{local variables take 1048576 bytes}}
-  huge[out[8]] = 1;
+  volatile char huge[1 << 20]; huge[out[8]] = 1;   // expected-error {{local variables take 1048576 bytes}}
 }
 
 int risky(int n) { if (n < 0) throw n; return n; }
