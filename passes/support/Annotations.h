@@ -20,6 +20,8 @@ inline constexpr llvm::StringLiteral immutable = "kiln.immutable:";
 
 // The user's attributes. Clang copies them into template instantiations and precompiled headers.
 inline constexpr llvm::StringLiteral kernel = "kiln.kernel";
+inline constexpr llvm::StringLiteral vectorize = "kiln.vectorize";
+inline constexpr llvm::StringLiteral guvectorize = "kiln.guvectorize";
 inline constexpr llvm::StringLiteral shared = "kiln.shared";
 inline constexpr llvm::StringLiteral device = "kiln.device";
 inline constexpr llvm::StringLiteral constant = "kiln.constant";

@@ -120,6 +120,33 @@ struct variant {
   bool operator==(const variant&) const = default;
 };
 
+/// What one of the kernels of a ufunc's loop is for.
+enum class loop_role : std::uint8_t {
+  map,
+  map_wide,
+  map_tiled,
+  map_cores,
+  reduce_rows,
+  reduce_columns,
+  reduce_in_order,
+  copy, ///< serves all the loops of its file, and says nothing else of them
+};
+
+/// The loop that a kernel belongs to. The kernel has the name of the ufunc.
+struct loop_part {
+  std::uint32_t format = 0; ///< `detail::ufunc_format`, which fixes the kernel's parameters
+  loop_role role = loop_role::map;
+  std::uint32_t position = 0;                 ///< among the loops of its file, as declared
+  bool internal = false;                      ///< no other file can name the function
+  std::uint32_t inputs = 0;                   ///< the other operands are outputs
+  std::vector<std::string> types = {};        ///< of each operand: an element, or a gufunc's view
+  std::vector<std::uint64_t> alignments = {}; ///< of each operand's elements
+  std::string layout = {};                    ///< of a gufunc
+  std::vector<std::uint64_t> identity = {};   ///< its bytes; empty if there is none
+
+  bool operator==(const loop_part&) const = default;
+};
+
 struct kernel {
   std::string name;          ///< qualified, with no template arguments and no anonymous namespace
   std::string symbol;        ///< in the fat binary; the mangled name, where PTX can spell that
@@ -144,6 +171,7 @@ struct kernel {
   cpu_code cpu;
   std::vector<resource_usage> resources;
   std::vector<variant> variants; ///< best first
+  std::optional<loop_part> loop;
 
   bool operator==(const kernel&) const = default;
 };

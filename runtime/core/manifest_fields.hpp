@@ -25,6 +25,11 @@ constexpr auto stored_names(fact /*tag*/) {
   return std::array{"unit_stride", "narrow", "multiple", "read", "written"};
 }
 
+constexpr auto stored_names(loop_role /*tag*/) {
+  return std::array{"map",         "map_wide",       "map_tiled",       "map_cores",
+                    "reduce_rows", "reduce_columns", "reduce_in_order", "copy"};
+}
+
 /// `block_offset` is worked out again when read.
 void stored_fields(const leaf& /*tag*/, auto visit) {
   visit("name", &leaf::name);
@@ -92,6 +97,18 @@ void stored_fields(const variant& /*tag*/, auto visit) {
   visit("resources", &variant::resources);
 }
 
+void stored_fields(const loop_part& /*tag*/, auto visit) {
+  visit("format", &loop_part::format);
+  visit("role", &loop_part::role);
+  visit("position", &loop_part::position);
+  visit("internal", &loop_part::internal);
+  visit("inputs", &loop_part::inputs);
+  visit("types", &loop_part::types);
+  visit("alignments", &loop_part::alignments);
+  visit("layout", &loop_part::layout);
+  visit("identity", &loop_part::identity);
+}
+
 /// `block_bytes` is worked out again when read.
 void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("name", &kernel::name);
@@ -114,6 +131,7 @@ void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("resources", &kernel::resources);
   visit("general_only", &kernel::general_only);
   visit("variants", &kernel::variants);
+  visit("loop", &kernel::loop);
 }
 
 void stored_fields(const variable& /*tag*/, auto visit) {
