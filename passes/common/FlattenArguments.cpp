@@ -111,6 +111,9 @@ bool absorbBody(CallBase& call) {
     for (Instruction& instruction : instructions(flat))
       if (!isa<AllocaInst>(instruction))
         instruction.setDebugLoc(prologue);
+    for (const BasicBlock& block : *body)
+      if (isa<ReturnInst>(block.getTerminator()))
+        flat.back().getTerminator()->setDebugLoc(block.getTerminator()->getDebugLoc());
     flat.setSubprogram(subprogram);
   }
   call.setDebugLoc({}); // so that the inlined lines are not nested in a call

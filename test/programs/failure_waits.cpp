@@ -31,6 +31,11 @@
   kiln::syncthreads();
 }
 
+[[kiln::kernel]] void leave_warp(kiln::view<int> out) {
+  assert(kiln::grid() % 32 != 31);
+  out(kiln::grid()) = kiln::shfl_sync(~0U, 7, 0) + kiln::all_sync(~0U, true);
+}
+
 namespace {
 
 constexpr char report[] = "assertion 'n > 0' failed";
@@ -92,6 +97,10 @@ void others_do_not_hang() {
   const std::vector<int> seen = kiln::to_host(out);
   for (int i = 0; i < 2 * 96; ++i)
     CHECK_EQ(seen[i], i % 96 < 40 ? 0 : 5);
+
+  kiln::launch(leave_warp, {.grid = 1, .block = 64}, out);
+  CHECK_THROWS(kiln::synchronize(), "% 32 != 31");
+  CHECK_EQ(kiln::to_host(out)[62], 8);
 
   kiln::parallel_for(1 << 20, [](kiln::index_t i) { assert(i < 0); });
   CHECK_THROWS(kiln::synchronize(), "kernel 'kiln::parallel_for' failed", "i < 0");

@@ -1,7 +1,7 @@
 // Each way in which a kernel can fail reaches the host, with its line, block and thread.
 //
 // RUN: %kiln -O2 -fno-rtti -D_GLIBCXX_ASSERTIONS -fplugin-arg-kiln-checked %s %link -o %t && %run %t
-// RUN: %kiln -O0 -fno-rtti -D_GLIBCXX_ASSERTIONS -fplugin-arg-kiln-checked %s %link -o %t.O0 && %run %t.O0
+// RUN: %kiln -O0 -g -fno-rtti -D_GLIBCXX_ASSERTIONS -fplugin-arg-kiln-checked %s %link -o %t.O0 && %run %t.O0
 #include <kiln/kiln.hpp>
 
 #include "check.hpp"
