@@ -108,8 +108,9 @@ bool absorbBody(CallBase& call) {
   if (DISubprogram* subprogram = body->getSubprogram()) {
     const DebugLoc prologue =
         DILocation::get(flat.getContext(), subprogram->getLine(), /*Column=*/0, subprogram);
+    // Only calls must have a line. A debugger stops at the first, which should follow the stores.
     for (Instruction& instruction : instructions(flat))
-      if (!isa<AllocaInst>(instruction))
+      if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction))
         instruction.setDebugLoc(prologue);
     for (const BasicBlock& block : *body)
       if (isa<ReturnInst>(block.getTerminator()))

@@ -39,7 +39,10 @@ inline constexpr bool never = false;
 #define KILN_DETAIL_HAS_PLUGIN 0
 #define KILN_DETAIL_SHARED
 // Any compiler may read a kernel's declaration and launch it.
-#if !defined(__clang__) && __GNUC__ >= 12
+// So may clangd, which loads no plugins. Clang cannot ignore one namespace's attributes alone.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wunknown-attributes"
+#elif __GNUC__ >= 12
 #pragma GCC diagnostic ignored_attributes "kiln::"
 #endif
 #endif
