@@ -51,8 +51,8 @@ void runHostPipeline(Module& module) {
                     markCooperative,
                     inlineWrappers,
                     flattenArguments,
-                    recognizeFailures,
                     replaceThrows,
+                    recognizeFailures,
                     checkAllocations,
                     checkIndices,
                     checkVirtualCalls,
@@ -67,6 +67,7 @@ void runHostPipeline(Module& module) {
                     passContext,
                     buildCpuEntries,
                     registerModule,
+                    dropDeadCode,
                 });
     // clang-format on
   }

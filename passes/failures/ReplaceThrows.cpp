@@ -10,11 +10,12 @@
 //   call void @__kiln_fail(ptr %site, ptr @"threw std::range_error", ...)   ; after
 //
 // A call of a function that always throws counts as a throw, so its arguments are not built either.
-// A message that is built in a loop is built as written.
 #include "passes/Passes.h"
 #include "passes/failures/Failure.h"
 #include "passes/support/Kernels.h"
 
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
@@ -90,28 +91,36 @@ Value* messageGivenBy(Instruction& instruction) {
 struct Throw {
   CallBase* call;
   std::string type;
-  SmallVector<BasicBlock*> blocks; ///< each before its successors
+  SmallVector<BasicBlock*> blocks; ///< in reverse post-order
 };
 
-/// Whether the block ends in a test of a sanitizer's, whose other way ends the program.
-bool isSanitizerCheck(const BasicBlock& block) {
-  return block.getTerminator()->hasMetadata(LLVMContext::MD_nosanitize) &&
-         any_of(successors(&block), [](const BasicBlock* after) {
-           return isa<UnreachableInst>(after->getTerminator()) && after->getSinglePredecessor() &&
-                  after->getTerminator()->hasMetadata(LLVMContext::MD_nosanitize);
-         });
-}
-
-SmallVector<BasicBlock*> blocksBoundFor(BasicBlock& last, const DenseSet<BasicBlock*>& throwing) {
-  SetVector<BasicBlock*> bound;
-  bound.insert(&last);
-  for (size_t next = 0; next < bound.size(); ++next)
-    for (BasicBlock* before : predecessors(bound[next]))
-      if (!throwing.contains(before) &&
-          (isSanitizerCheck(*before) ||
-           all_of(successors(before), [&](BasicBlock* after) { return bound.contains(after); })))
-        bound.insert(before);
-  return to_vector(reverse(bound));
+/// Fills in the blocks of each throw. A sanitizer's way out does not count as another way.
+void findBlocks(Function& function, MapVector<BasicBlock*, Throw>& throws) {
+  // The one block at which all ways from here end, or null if there are several.
+  DenseMap<BasicBlock*, BasicBlock*> ends;
+  SmallVector<BasicBlock*> changed;
+  for (BasicBlock& block : function) {
+    if (throws.contains(&block) ||
+        (succ_empty(&block) && !block.getTerminator()->hasMetadata(LLVMContext::MD_nosanitize))) {
+      ends[&block] = &block;
+      changed.push_back(&block);
+    }
+  }
+  while (!changed.empty()) {
+    BasicBlock* block = changed.pop_back_val();
+    BasicBlock* end = ends[block];
+    for (BasicBlock* before : predecessors(block)) {
+      const auto [known, isNew] = ends.try_emplace(before, end);
+      const bool disagrees = known->second && known->second != end && !throws.contains(before);
+      if (disagrees)
+        known->second = nullptr;
+      if (isNew || disagrees)
+        changed.push_back(before);
+    }
+  }
+  for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function))
+    if (auto* found = throws.find(ends.lookup(block)); found != throws.end())
+      found->second.blocks.push_back(block);
 }
 
 class ThrowReplacer {
@@ -124,22 +133,19 @@ public:
       if (auto* call = dyn_cast<CallBase>(&instruction); call && call->getCalledFunction())
         visit(*call->getCalledFunction());
 
-    SmallVector<Throw> throws;
-    DenseSet<BasicBlock*> throwing;
-    for (BasicBlock& block : function) {
-      if (std::optional<Throw> found = firstThrowIn(block)) {
-        throws.push_back(std::move(*found));
-        throwing.insert(&block);
-      }
-    }
-    for (Throw& each : throws) {
-      each.blocks = blocksBoundFor(*each.call->getParent(), throwing);
+    MapVector<BasicBlock*, Throw> throws;
+    for (BasicBlock& block : function)
+      if (std::optional<Throw> found = firstThrowIn(block))
+        throws[&block] = std::move(*found);
+    if (throws.empty())
+      return;
+    findBlocks(function, throws);
+    for (const Throw& each : make_second_range(throws)) {
       if (is_contained(each.blocks, &function.getEntryBlock()))
         alwaysThrown[&function] = each.type;
       replace(each);
     }
-    if (!throws.empty())
-      EliminateUnreachableBlocks(function);
+    EliminateUnreachableBlocks(function);
   }
 
 private:
@@ -162,7 +168,7 @@ private:
     for (BasicBlock* block : thrown.blocks)
       for (Instruction& instruction : *block) {
         if (&instruction == thrown.call)
-          return steps;
+          break;
         steps.push_back(&instruction);
       }
     return steps;

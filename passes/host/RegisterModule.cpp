@@ -14,7 +14,6 @@
 #include "passes/variables/Variables.h"
 
 #include "llvm/Support/Path.h"
-#include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
@@ -127,10 +126,6 @@ void registerModule(Module& module) {
                       registrationPriority);
   appendToGlobalDtors(module, addCallWithRecord(record, "kiln_unregister_module"),
                       registrationPriority);
-
-  // The inline functions that only the old bodies called would otherwise be compiled a second time.
-  ModuleAnalysisManager unused;
-  GlobalDCEPass().run(module, unused);
 }
 
 } // namespace kiln

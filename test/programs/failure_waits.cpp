@@ -1,7 +1,7 @@
 // Who hears of a kernel's failure, and when.
 //
 // RUN: %kiln -O2 %s %link -ldl -o %t && %run %t
-// RUN: %run %t unreported 2>&1 | FileCheck %s
+// RUN: env KILN_DEVICE=cpu %t unreported 2>&1 | FileCheck %s
 // CHECK: kiln: no wait reported this: kernel 'expect_positive' failed at {{.*}}failure_waits.cpp
 #include <kiln/kiln.hpp>
 

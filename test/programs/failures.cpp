@@ -1,7 +1,7 @@
 // Each way in which a kernel can fail reaches the host, with its line, block and thread.
 //
-// RUN: %kiln -O2 -fno-rtti -D_GLIBCXX_ASSERTIONS -fplugin-arg-kiln-checked %s %link -o %t && %run %t
-// RUN: %kiln -O0 -g -fno-rtti -D_GLIBCXX_ASSERTIONS -fplugin-arg-kiln-checked %s %link -o %t.O0 && %run %t.O0
+// RUN: %kiln -O2 -D_GLIBCXX_ASSERTIONS -fplugin-arg-kiln-checked %s %link -o %t && %run %t
+// RUN: %kiln -O0 -g -D_GLIBCXX_ASSERTIONS -fplugin-arg-kiln-checked %s %link -o %t.O0 && %run %t.O0
 #include <kiln/kiln.hpp>
 
 #include "check.hpp"
@@ -76,7 +76,7 @@ constexpr int first_case = __LINE__ + 12;
   case __LINE__: throw app::code{seven};
   case __LINE__: throw "plain text";
   case __LINE__: throw std::range_error("cell " + std::to_string(seven) + " is empty");
-  case __LINE__: { std::ostringstream text; text << "row " << seven; throw std::domain_error(text.str()); }
+  case __LINE__: { std::ostringstream text; text << "row "; for (int k = 0; k < seven; ++k) text << k; throw std::domain_error(text.str()); }
   case __LINE__: app::give_up("hopeless");
   case __LINE__: out(0) = three.at(seven); break;
   case __LINE__: out(0) = three[seven]; break;

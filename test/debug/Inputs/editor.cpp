@@ -17,5 +17,7 @@ int main() {
   auto x = kiln::zeros<float>(8);
   auto y = kiln::zeros<float>(8);
   kiln::launch(axpy<float>, kiln::over(8), 2.F, x, y);
+  kiln::launch<"axpy">(kiln::over(8), 2.F, x, y);
+  kiln::launch("axpy", kiln::over(8), 2.F, x, y);
   kiln::parallel_for(8, [v = y.view()](kiln::index_t i) { v(i) *= 2; });
 }
