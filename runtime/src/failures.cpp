@@ -174,7 +174,7 @@ private:
   }
 
   static constinit inline std::atomic<bool> has_pending = false;
-  std::mutex mutex_;
+  static constinit inline std::mutex mutex_;
   std::vector<failure> pending_;
 };
 

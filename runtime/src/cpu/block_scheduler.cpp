@@ -23,7 +23,10 @@ int compare_sites(const char* one, const char* other) {
 block_scheduler& block_scheduler::current() { return *current_scheduler; }
 
 fiber_pool& block_scheduler::pool() {
-  static auto* const only = new fiber_pool(fiber_body);
+  // ThreadSanitizer sees this ordering, and would not see that of a static's initialisation.
+  static constinit std::once_flag once;
+  static constinit fiber_pool* only = nullptr;
+  std::call_once(once, [] { only = new fiber_pool(fiber_body); });
   return *only;
 }
 
