@@ -35,7 +35,9 @@ PRELUDE = """#include <kiln/device.hpp>
 #include <cassert>
 inline float blend(float a, float b) { return a * b + 1; }
 """
-HOST_PRELUDE = "".join(f"#include <{name}>\n" for name in "algorithm map regex string vector".split())
+HOST_PRELUDE = "".join(
+    f"#include <{name}>\n" for name in ["algorithm", "map", "regex", "string", "vector"]
+)
 HOST_FUNCTION = """struct record_{n} {{ std::string name; int rank; }};
 int tally_{n}(std::vector<record_{n}> records, const std::regex& pattern) {{
   std::ranges::sort(records, {{}}, &record_{n}::rank);

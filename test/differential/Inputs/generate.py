@@ -153,7 +153,9 @@ class Case:
             else:
                 text, kind = self.place(scope, [*SCALARS, *self.structs])
                 # Through a copy, as `s = {s.b, s.a}` must not see its own result.
-                lines.append(f"{{ const {kind} t = {self.expression(scope, kind, 3)}; {text} = t; }}")
+                lines.append(
+                    f"{{ const {kind} t = {self.expression(scope, kind, 3)}; {text} = t; }}"
+                )
         return lines
 
     def add_function(self):
@@ -161,7 +163,9 @@ class Case:
         scope = [(self.name("p"), kind) for kind in kinds]
         name, result = self.name("fn"), self.any_type()
         attribute = self.random.choice(["", "[[gnu::noinline]] "])
-        self.lines.append(f"{attribute}{result} {name}({', '.join(f'{k} {p}' for p, k in scope)}) {{")
+        self.lines.append(
+            f"{attribute}{result} {name}({', '.join(f'{k} {p}' for p, k in scope)}) {{"
+        )
         self.lines += self.block(scope, 1)
         self.lines += [f"return {self.expression(scope, result, 2)};", "}"]
         self.functions.append((name, result, kinds))
