@@ -23,7 +23,8 @@ const void* key_of(const any_argument& argument) {
 struct call {
   call(const call_site& given, argument_list arguments, call* older)
       : name(given.name), conversion_rules(given.conversion_rules),
-        site{name, given.mode, conversion_rules, given.kernel, given.is_picked}, next(older) {
+        site{name, given.mode, conversion_rules, given.kernel, given.is_picked, given.library},
+        next(older) {
     for (const any_argument& argument : arguments)
       keys.push_back(key_of(argument));
   }
@@ -130,6 +131,13 @@ void detail::launch_named(const kernel_name& name, const calling_file& caller,
   runtime::launch({runtime::to_string_view(name.name), name.mode, caller.conversion_rules,
                    caller.private_kernel},
                   config, {arguments, count});
+}
+
+void detail::launch_in(loaded_library library, const kernel_name& name, const launch_config& config,
+                       const any_argument* arguments, std::size_t count) {
+  runtime::launch(
+      {.name = runtime::to_string_view(name.name), .mode = name.mode, .library = library}, config,
+      {arguments, count});
 }
 
 void detail::launch_picked(const void* kernel, const launch_config& config,

@@ -67,8 +67,10 @@ kernel& choose(const call_site& site, std::string_view name, std::span<const cor
       overloads.add(each->description);
     }
   }
-  return *distinct[value_of(
-      overloads.resolve(name, types, static_cast<core::overload_mode>(site.mode)))];
+  const auto best = overloads.resolve(name, types, static_cast<core::overload_mode>(site.mode));
+  if (!best)
+    throw detail::overload_error(best.error().message.c_str());
+  return *distinct[*best];
 }
 
 } // namespace
@@ -86,8 +88,10 @@ void resolve(const call_site& site, std::span<const any_argument> arguments,
 
   bool is_known = false;
   with_kernels(name, [&](std::span<kernel* const> loaded) {
-    const std::vector<kernel*> members =
-        overload_set(name, known ? &known->owner : nullptr, loaded);
+    std::vector<kernel*> members = overload_set(name, known ? &known->owner : nullptr, loaded);
+    if (site.library)
+      std::erase_if(members,
+                    [&](kernel* each) { return !site.library->holds(&each->owner.record); });
     is_known = !members.empty();
     if (is_known)
       use(choose(site, name, types, members));

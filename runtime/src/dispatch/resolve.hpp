@@ -1,7 +1,7 @@
 // From a call's name and types to a kernel, and to the plan that converts the arguments for it.
 #pragma once
 
-#include <kiln/launch_by_name.hpp>
+#include <kiln/detail/library.hpp>
 
 #include "src/registry.hpp"
 
@@ -17,6 +17,7 @@ struct call_site {
   /// The one that the plugin picked, if there is no name; else one of the caller's private ones.
   const void* kernel = nullptr;
   bool is_picked = false;
+  std::optional<detail::loaded_library> library = {}; ///< the only one whose kernels count
 
   bool operator==(const call_site&) const = default;
 };

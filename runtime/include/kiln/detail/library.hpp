@@ -1,0 +1,41 @@
+// What an interpreter needs to use the kernels of one shared library, whatever else is loaded.
+#pragma once
+
+#include <kiln/error.hpp>
+#include <kiln/inspect.hpp>
+#include <kiln/launch_by_name.hpp>
+
+namespace kiln::detail {
+
+/// Where a library is mapped.
+struct loaded_library {
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+
+  bool holds(const void* address) const noexcept {
+    return reinterpret_cast<std::uintptr_t>(address) - begin < end - begin;
+  }
+  bool operator==(const loaded_library&) const = default;
+};
+
+/// No candidate takes the arguments' types, or several take them equally well.
+class KILN_DETAIL_API overload_error : public error {
+public:
+  explicit overload_error(const char* message) : error(error_kind::invalid_argument, message) {}
+};
+
+/// Finds `path` as `dlopen` does. The library is never closed.
+KILN_DETAIL_API loaded_library open_library(const std::string& path);
+
+/// Those that can be launched by name.
+KILN_DETAIL_API std::vector<kernel_info> kernels_of(loaded_library library);
+
+/// `launch_any`, among the kernels of `library`.
+KILN_DETAIL_API void launch_in(loaded_library library, const kernel_name& name,
+                               const launch_config& config, const any_argument* arguments,
+                               std::size_t count);
+
+/// The type that an array's element has as an argument: a record is then a struct.
+KILN_DETAIL_API type passed_by_value(type element);
+
+} // namespace kiln::detail

@@ -1,0 +1,61 @@
+// Opens a shared library, and tells its kernels from the others by the address of their record.
+#include <kiln/detail/library.hpp>
+
+#include "src/inspect/kernel_info.hpp"
+#include "src/registry.hpp"
+#include "src/types.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <algorithm>
+
+namespace kiln::detail {
+namespace {
+
+loaded_library extent_of(const dl_phdr_info& object) {
+  loaded_library extent = {UINTPTR_MAX, 0};
+  for (const ElfW(Phdr) & segment : std::span(object.dlpi_phdr, object.dlpi_phnum)) {
+    if (segment.p_type != PT_LOAD)
+      continue;
+    extent.begin = std::min(extent.begin, object.dlpi_addr + segment.p_vaddr);
+    extent.end = std::max(extent.end, object.dlpi_addr + segment.p_vaddr + segment.p_memsz);
+  }
+  return extent;
+}
+
+} // namespace
+
+loaded_library open_library(const std::string& path) {
+  void* const handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  struct search {
+    const link_map* wanted = nullptr;
+    loaded_library found;
+  } state;
+  if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &state.wanted) != 0)
+    runtime::fail(error_kind::bad_binary, "cannot load '", path, "': ", dlerror());
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t /*size*/, void* data) -> int {
+        search& state = *static_cast<search*>(data);
+        state.found = extent_of(*object);
+        return state.found.holds(state.wanted->l_ld);
+      },
+      &state);
+  return state.found;
+}
+
+std::vector<kernel_info> kernels_of(loaded_library library) {
+  std::vector<kernel_info> kernels;
+  runtime::with_kernels("", [&](std::span<runtime::kernel* const> loaded) {
+    for (const runtime::kernel* each : loaded)
+      if (each->description.named && library.holds(&each->owner.record))
+        kernels.push_back(runtime::info_of(each->owner.manifest, each->description));
+  });
+  return kernels;
+}
+
+type passed_by_value(type element) {
+  return runtime::to_public(runtime::value_of(runtime::to_core(element).as_structure()));
+}
+
+} // namespace kiln::detail
