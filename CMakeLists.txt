@@ -4,6 +4,7 @@ project(Kiln VERSION 0.1.0 LANGUAGES C CXX
 
 option(KILN_BUILD_PLUGIN "Build the Clang plugin; without it only the runtime is built" ON)
 option(KILN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_BUILD_PYTHON "Build the Python module, which needs nanobind" OFF)
 option(KILN_BUILD_BENCHMARKS "Build the benchmarks, which need nvcc" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -28,6 +29,10 @@ add_subdirectory(runtime)
 if(KILN_BUILD_PLUGIN)
   add_subdirectory(passes)
   add_subdirectory(plugin)
+endif()
+
+if(KILN_BUILD_PYTHON)
+  add_subdirectory(runtime/python)
 endif()
 
 include(cmake/Package.cmake)

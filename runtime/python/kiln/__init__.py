@@ -1,0 +1,53 @@
+"""Launches the kernels of a library that Kiln compiled.
+
+kernels = kiln.load("libkernels.so")
+kernels.axpy[grid, block](2.0, x, y)
+"""
+
+from ._arrays import DeviceArray, empty, to_device, zeros
+from ._compiler import compile
+from ._core import (
+    Kernel,
+    Launcher,
+    Stream,
+    current_backend,
+    current_device,
+    device_count,
+    resident,
+    select_device,
+    synchronize,
+)
+from ._errors import (
+    ArgumentError,
+    CompileError,
+    Error,
+    KernelError,
+    OutOfMemoryError,
+    OverloadError,
+)
+from ._library import Namespace, load
+
+__all__ = [
+    "ArgumentError",
+    "CompileError",
+    "DeviceArray",
+    "Error",
+    "Kernel",
+    "KernelError",
+    "Launcher",
+    "Namespace",
+    "OutOfMemoryError",
+    "OverloadError",
+    "Stream",
+    "compile",
+    "current_backend",
+    "current_device",
+    "device_count",
+    "empty",
+    "load",
+    "resident",
+    "select_device",
+    "synchronize",
+    "to_device",
+    "zeros",
+]

@@ -1,0 +1,110 @@
+"""Compiles source text to a library, through a cache on disk.
+
+An entry's name has two digests: of all that went into the library, and of the library itself. It
+appears by a rename, so processes need no lock, and a damaged one is built again.
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import _core
+from ._errors import CompileError
+from ._library import Namespace, load
+
+_PACKAGE = Path(__file__).absolute().parent
+_TOOLKIT_VARIABLES = ["CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "VIRTUAL_ENV"]
+
+
+def _find_plugin() -> Path:
+    if given := os.environ.get("KILN_PLUGIN"):
+        if not os.path.isfile(given):
+            raise CompileError(f"KILN_PLUGIN is '{given}', which is not a file")
+        return Path(given).absolute()
+    if tool := shutil.which("kiln-inspect"):
+        prefix = Path(tool).resolve().parent.parent
+        for folder in ("lib", "lib64", "lib/*-linux-gnu"):
+            for plugin in prefix.glob(f"{folder}/libkiln_plugin.so"):
+                return plugin
+    raise CompileError(
+        "kiln.compile needs Kiln's plugin: put the bin folder of an installation on PATH, or set "
+        "KILN_PLUGIN to its libkiln_plugin.so"
+    )
+
+
+def _find_compiler() -> str:
+    name = os.environ.get("KILN_CXX") or "clang++-22"
+    if path := shutil.which(name):
+        return path
+    raise CompileError(f"kiln.compile cannot find '{name}'; set KILN_CXX to the path of Clang 22")
+
+
+def _cache_folder() -> Path:
+    base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    folder = Path(os.environ.get("KILN_CACHE_DIR") or Path(base, "kiln")).absolute() / "python"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    status = folder.stat()
+    if status.st_uid != os.geteuid() or status.st_mode & 0o022:
+        raise CompileError(
+            f"other users can put code into the cache '{folder}'; set KILN_CACHE_DIR to a folder "
+            "of your own"
+        )
+    return folder
+
+
+def _digest(contents: bytes) -> str:
+    return hashlib.sha256(contents).hexdigest()[:32]
+
+
+def _run(command: Sequence[str], source: str) -> subprocess.CompletedProcess[bytes]:
+    done = subprocess.run(command, input=source.encode(), capture_output=True)
+    if done.returncode != 0:
+        raise CompileError(f"the source does not compile:\n{done.stderr.decode(errors='replace')}")
+    return done
+
+
+def _key(command: Sequence[str], plugin: Path, source: str) -> str:
+    """Covers included headers by their text; tools and files among the flags by size and time."""
+    preprocessed = _run([*command, "-E", "-Qunused-arguments"], source).stdout
+    files = [os.stat(word) for word in [plugin, *command] if os.path.isfile(word)]
+    setting = [
+        command,
+        [(status.st_size, status.st_mtime_ns) for status in files],
+        [os.environ.get(name) for name in _TOOLKIT_VARIABLES],
+    ]
+    return _digest(ascii(setting).encode() + preprocessed)
+
+
+def compile(source: str, flags: Sequence[str] = ()) -> Namespace:
+    """The kernels of C++ `source`, built for the current GPU after `<kiln/device.hpp>`.
+
+    `flags` go to Clang after `-std=c++20 -O2`.
+    """
+    if isinstance(flags, str):
+        raise TypeError("flags is a list, with one string for each word")
+    plugin = _find_plugin()
+    command = [_find_compiler(), "-std=c++20", "-O2", "-shared", "-fPIC", f"-fplugin={plugin}"]
+    chooses_gpu = any(flag.startswith("-fplugin-arg-kiln-arch=") for flag in flags)
+    if not chooses_gpu and (capability := _core.compute_capability()):
+        command.append(f"-fplugin-arg-kiln-arch=sm_{capability}")
+    command += [f"-I{_PACKAGE}/include", "-include", "kiln/device.hpp"]
+    command += ["-x", "c++", "-", "-x", "none", *flags, f"-L{_PACKAGE}/lib", "-l:libkiln.so.1"]
+    source = source.removeprefix("\ufeff")
+
+    cache = _cache_folder()
+    key = _key(command, plugin, source)
+    for entry in cache.glob(f"{key}-*.so"):
+        if entry.stem == f"{key}-{_digest(entry.read_bytes())}":
+            return load(entry)
+
+    with tempfile.TemporaryDirectory(dir=cache) as scratch:
+        built = Path(scratch, "kernels.so")
+        warnings = _run([*command, "-o", str(built)], source).stderr
+        sys.stderr.write(warnings.decode(errors="replace"))
+        entry = built.replace(cache / f"{key}-{_digest(built.read_bytes())}.so")
+    return load(entry)

@@ -1,0 +1,99 @@
+"""Loading a shared library, and finding its kernels by name."""
+
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from . import _core
+from ._errors import Error
+
+
+class Namespace:
+    """A library, or a C++ namespace or class in it.
+
+    Members are attributes. `library["a::b"]` also reaches names that Python reserves, and
+    iteration gives the names for that.
+    """
+
+    def __init__(self, description: str, members: Mapping[str, object]) -> None:
+        self.__description = description
+        self.__members = members
+        inner: dict[str, dict[str, object]] = {}
+        for name, member in members.items():
+            scope, _, rest = name.partition("::")
+            if rest:
+                inner.setdefault(scope, {})[rest] = member
+            else:
+                vars(self)[name] = member
+        for scope, nested in inner.items():
+            vars(self).setdefault(scope, Namespace(f"{scope} in {description}", nested))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_Namespace__"):  # `copy` asks an object that has no members yet.
+            raise AttributeError(name)
+        raise AttributeError(self.__missing(name))
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self.__members:
+            raise KeyError(self.__missing(name))
+        return self.__members[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.__members)
+
+    def __repr__(self) -> str:
+        return f"<kiln.Namespace {self.__description}: {', '.join(self)}>"
+
+    def __missing(self, name: str) -> str:
+        return f"{self.__description} has no '{name}', but only: {', '.join(self)}"
+
+
+class _Loaded(NamedTuple):
+    changed: tuple[int, int]
+    library: Namespace
+
+
+_lock = threading.Lock()
+_loaded: dict[tuple[int, int], _Loaded] = {}
+_names_given: set[str] = set()
+
+
+def _open(path: str, description: str) -> Namespace:
+    members = _core.open_library(os.fsencode(path))
+    if not members:
+        raise Error(
+            f"{description} has no kernels that can be launched by name; compile it with the "
+            "plugin, and give each template its kiln::types<...>"
+        )
+    return Namespace(description, members)
+
+
+def load(path: str | os.PathLike[str]) -> Namespace:
+    """The kernels of a shared library, which stays loaded.
+
+    A name with no folder is looked for in the current folder, and then as `dlopen` does. If the
+    file was rebuilt since it was last loaded, this gives the new one.
+    """
+    path = os.fspath(path)
+    description = f"'{path}'"
+    if path and os.sep not in path and not os.path.exists(path):
+        return _open(path, description)
+
+    with _lock:
+        status = os.stat(path)
+        file = (status.st_dev, status.st_ino)
+        changed = (status.st_mtime_ns, status.st_size)
+        if file not in _loaded:
+            # For a name that it has seen, `dlopen` gives the old library.
+            folder, name = os.path.split(os.path.join(os.getcwd(), path))
+            while (unseen := os.path.join(folder, name)) in _names_given:
+                folder = os.path.join(folder, os.curdir)
+            _names_given.add(unseen)
+            _loaded[file] = _Loaded(changed, _open(unseen, description))
+        if _loaded[file].changed != changed:
+            raise Error(
+                f"{description} was changed in place while it was loaded; remove a library before "
+                "writing its next version, as linkers do"
+            )
+        return _loaded[file].library

@@ -1,0 +1,142 @@
+// Types and arrays as the package's Python code sees them.
+#include "array.hpp"
+
+#include "dlpack.hpp"
+
+#include <kiln/detail/library.hpp>
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+
+namespace kiln::python {
+namespace {
+
+using index_vector = std::vector<index_t>;
+
+/// From the parts of an array interface. No strides mean C order.
+array wrap(nb::object owner, type element, std::uintptr_t address, const index_vector& shape,
+           const index_vector& byte_strides, bool read_only, place where, nb::handle stream) {
+  if (where != place::host && !has_gpu())
+    refuse("the array is on a GPU, but kernels run on the CPU back end");
+  array_ref ref(element, reinterpret_cast<void*>(address), shape);
+  if (byte_strides.empty())
+    ref.use_c_order();
+  else if (byte_strides.size() == shape.size())
+    std::ranges::copy(byte_strides, ref.byte_strides);
+  else
+    refuse("the array's strides and shape differ in length");
+  ref.read_only = read_only;
+  ref.where = where;
+  ref.stream = stream_of(stream);
+  return {ref, std::move(owner)};
+}
+
+array allocate(type element, const index_vector& shape, bool zeroed, nb::handle stream) {
+  const stream_ref on = stream_of(stream);
+  return array::owning(zeroed ? zeros(on, element, shape) : empty(on, element, shape), stream);
+}
+
+detail::raw_view raw(const array_ref& ref) {
+  return {ref.data, ref.element.size(), static_cast<int>(ref.rank), ref.shape, ref.byte_strides};
+}
+
+} // namespace
+
+array_ref::array_ref(type element, void* data, std::span<const index_t> extents)
+    : element(element), data(data), rank(extents.size()) {
+  if (rank > any_view::max_rank)
+    refuse("an array has at most " + std::to_string(any_view::max_rank) + " dimensions, not " +
+           std::to_string(rank));
+  std::ranges::copy(extents, shape);
+}
+
+array_ref::array_ref(const any_view& view)
+    : array_ref(view.dtype(), view.data(), {view.shape(), static_cast<std::size_t>(view.rank())}) {
+  std::copy_n(view.byte_strides(), rank, byte_strides);
+}
+
+void array_ref::use_c_order() {
+  std::uint64_t stride = element.size();
+  for (std::size_t d = rank; d-- > 0;) {
+    byte_strides[d] = static_cast<index_t>(stride);
+    stride *= static_cast<std::uint64_t>(shape[d]);
+  }
+}
+
+bool array_ref::empty() const { return std::find(shape, shape + rank, 0) != shape + rank; }
+
+any_view array_ref::view() const {
+  const any_view whole(element, data, {shape, rank}, {byte_strides, rank});
+  return read_only ? whole.read_only() : whole;
+}
+
+array array::owning(any_array memory, nb::handle stream) {
+  array_ref ref(memory.view());
+  ref.device = current_device();
+  ref.stream = stream_of(stream);
+  return {ref, keep_alive(std::move(memory)), nb::borrow(stream)};
+}
+
+void bind_arrays(nb::module_& module) {
+  using without_gil = nb::call_guard<nb::gil_scoped_release>;
+  const auto stream = nb::arg("stream").none();
+
+  nb::class_<type>(module, "Type")
+      .def_static("from_dtype", [](const std::string& spec) { return type::from_dtype(spec); })
+      .def_static("from_array_interface",
+                  [](const std::string& typestr, const std::string& descr) {
+                    return type::from_array_interface(typestr, descr);
+                  })
+      .def("by_value", detail::passed_by_value)
+      .def_prop_ro("spec", [](type self) { return self.dtype().spec; })
+      .def("__str__", [](type self) { return self.spelling(); });
+
+  nb::enum_<place>(module, "Place")
+      .value("HOST", place::host)
+      .value("DEVICE", place::device)
+      .value("DEVICE_WITHOUT_STREAM", place::device_without_stream);
+
+  nb::class_<array>(module, "Array")
+      .def(nb::init<const array&>())
+      .def_prop_ro("_element", [](const array& self) { return self.ref.element; })
+      .def_prop_ro(
+          "_address",
+          [](const array& self) { return reinterpret_cast<std::uintptr_t>(self.ref.data); })
+      .def_prop_ro("_shape",
+                   [](const array& self) {
+                     return index_vector(self.ref.shape, self.ref.shape + self.ref.rank);
+                   })
+      .def_prop_ro("_device", [](const array& self) { return self.ref.device; })
+      .def_prop_ro("_stream",
+                   [](const array& self) {
+                     return reinterpret_cast<std::uintptr_t>(self.ref.stream.native_handle());
+                   })
+      .def(
+          "_precede",
+          [](const array& self, nb::handle other) { order(self.ref.stream, stream_of(other)); },
+          stream)
+      .def(
+          "_upload",
+          [](const array& self, const array& host) {
+            detail::upload(raw(host.ref), self.ref.data, &self.ref.stream);
+            self.ref.stream.synchronize();
+          },
+          without_gil())
+      .def(
+          "_download",
+          [](const array& self, const array& host) {
+            self.ref.stream.synchronize();
+            detail::download(raw(self.ref), host.ref.data, &self.ref.stream);
+          },
+          without_gil())
+      .def("_exporter", export_dlpack);
+
+  module.def("wrap", wrap, nb::arg("owner"), nb::arg("element"), nb::arg("address"),
+             nb::arg("shape"), nb::arg("strides"), nb::arg("read_only"), nb::arg("place"), stream);
+  module.def("allocate", allocate, nb::arg("element"), nb::arg("shape"), nb::arg("zeroed"), stream);
+  module.def("import_dlpack", import_dlpack, nb::arg("capsule"), nb::arg("read_only"));
+}
+
+} // namespace kiln::python

@@ -1,0 +1,161 @@
+#include "call.hpp"
+
+#include "dlpack.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace kiln::python {
+namespace {
+
+constexpr int max_tuple_depth = 32;
+
+/// Keeps the class of the Python error that is set, and says which argument caused it.
+[[noreturn]] void blame(std::size_t position, nb::python_error& cause) {
+  protocol("blame")(cause.value(), position + 1);
+  throw std::move(cause);
+}
+
+bool fits(std::int64_t number, type integer) {
+  const int unused_bits = 64 - 8 * static_cast<int>(std::min<std::size_t>(integer.size(), 8));
+  if (integer.kind() == type_kind::signed_integer)
+    return number << unused_bits >> unused_bits == number;
+  const std::uint64_t most = integer.kind() == type_kind::boolean ? 1 : UINT64_MAX >> unused_bits;
+  return number >= 0 && static_cast<std::uint64_t>(number) <= most;
+}
+
+} // namespace
+
+value call::add(nb::handle object, std::size_t position, const expectation& expected) {
+  try {
+    return convert(object, expected, 0);
+  } catch (nb::python_error& cause) {
+    blame(position, cause);
+  } catch (const error& cause) {
+    throw error(cause.kind(),
+                ("argument " + std::to_string(position + 1) + ": " + cause.what()).c_str());
+  }
+}
+
+value call::convert(nb::handle object, const expectation& expected, int depth) {
+  static const type none = type::parse("none");
+  static const type complex = type::parse("complex128");
+  PyObject* const raw = object.ptr();
+  if (PyBool_Check(raw))
+    return {{type_of<bool>(), make<bool>(raw == Py_True)}};
+  if (PyLong_Check(raw))
+    return convert_integer(object, expected.enumeration);
+  if (PyFloat_Check(raw))
+    return {{type_of<double>(), make<double>(PyFloat_AS_DOUBLE(raw))}};
+  if (PyComplex_Check(raw))
+    return {{complex, make<Py_complex>(PyComplex_AsCComplex(raw))}};
+  if (object.is_none())
+    return {{none, make<void*>()}};
+  if (PyTuple_Check(raw)) {
+    if (depth == max_tuple_depth)
+      refuse("tuples are nested more than " + std::to_string(max_tuple_depth) + " deep");
+    const std::span<value> members = make_list<value>(nb::len(object));
+    for (std::size_t i = 0; i < members.size(); ++i)
+      members[i] = convert(PyTuple_GET_ITEM(raw, i), {}, depth + 1);
+    return {.members = members};
+  }
+  if (const std::optional<array_ref> exchanged = exchange_dlpack(object))
+    return add_array(*exchanged, expected);
+  if (nb::isinstance<array>(object))
+    return add_array(nb::cast<const array&>(object).ref, expected);
+  if (nb::isinstance<scalar>(object)) {
+    const auto& [of, bytes] = nb::cast<const scalar&>(object);
+    return {{of, std::memcpy(arena_.allocate(bytes.size() + 1), bytes.c_str(), bytes.size())}};
+  }
+  return convert(adapted_.emplace_back(protocol("adapt")(object)), expected, depth);
+}
+
+value call::convert_integer(nb::handle object, type enumeration) {
+  int overflow = 0;
+  const std::int64_t number = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
+  if (overflow)
+    refuse("a Python int is an int64, which cannot hold this one; pass a numpy.uint64 or a float");
+  if (enumeration == type())
+    return {{type_of<std::int64_t>(), make<std::int64_t>(number)}};
+  if (!fits(number, enumeration.element()))
+    refuse(std::to_string(number) + " does not fit " + enumeration.spelling());
+  // The host is little-endian, so a narrower integer starts at the same address.
+  return {{enumeration, make<__int128>(number)}};
+}
+
+value call::add_array(const array_ref& given, const expectation& expected) {
+  if (given.device >= 0 && device_count() > 1 && given.device != current_device())
+    refuse("the array is on GPU " + std::to_string(given.device) + ", but the current one is " +
+           std::to_string(current_device()) + "; see kiln.select_device");
+  operands_.push_back(make<operand>(given, !expected.is_read_only));
+  return {.array = operands_.back(), .as_pointer = expected.is_pointer};
+}
+
+any_argument call::erase(const value& given) {
+  if (given.known.object)
+    return given.known;
+  if (!given.array)
+    return erase_tuple(given.members);
+  const any_view& view = view_of(*given.array);
+  if (!given.as_pointer)
+    return view;
+  if (!view.is_contiguous())
+    refuse("an array that is passed for a pointer must be contiguous in C order, but " +
+           std::string(view.type().spelling()) + " is not");
+  return {type::pointer(view.dtype(), view.is_read_only()), make<void*>(view.data())};
+}
+
+any_argument call::erase_tuple(std::span<const value> members) {
+  const std::span<any_argument> erased = make_list<any_argument>(members.size());
+  std::string spelling;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    erased[i] = erase(members[i]);
+    spelling += (i > 0 ? ", " : "") + std::string(erased[i].described.type.spelling());
+  }
+  const type whole = type::parse("(" + spelling + (members.size() == 1 ? ",)" : ")"));
+  auto* const object = static_cast<char*>(arena_.allocate(whole.size() + 1));
+  std::size_t offset = 0;
+  for (const any_argument& member : erased) {
+    const type of = member.described.type;
+    offset = (offset + of.alignment() - 1) / of.alignment() * of.alignment();
+    std::memcpy(object + offset, member.object, of.size());
+    offset += of.size();
+  }
+  return {whole, object};
+}
+
+bool call::uses_device_memory() const {
+  return std::ranges::any_of(operands_,
+                             [](const operand* each) { return each->array.where != place::host; });
+}
+
+void call::begin(stream_ref requested) {
+  stream_ = requested;
+  for (const operand* each : operands_)
+    if (stream_ == stream_ref())
+      stream_ = each->array.stream;
+
+  for (const operand* each : operands_) {
+    const array_ref& array = each->array;
+    must_wait_ |= array.where != place::device;
+    if (array.where == place::host || array.stream == stream_ ||
+        std::ranges::count(other_streams_, array.stream) > 0)
+      continue;
+    other_streams_.push_back(array.stream);
+    order(array.stream, stream_);
+  }
+  if (must_wait_ && (has_gpu() || always_stages))
+    staging_.copy_in(operands_, stream_);
+}
+
+void call::finish() {
+  // Otherwise a library could read a result too early, or reuse memory that a kernel still reads.
+  for (const stream_ref other : other_streams_)
+    order(stream_, other);
+  if (!must_wait_)
+    return;
+  stream_.synchronize();
+  staging_.copy_back(stream_);
+}
+
+} // namespace kiln::python

@@ -1,0 +1,95 @@
+// One call of a kernel or ufunc: its arguments, its stream and the order of its work.
+#pragma once
+
+#include "staging.hpp"
+
+#include <kiln/launch_by_name.hpp>
+
+#include <memory_resource>
+
+namespace kiln::python {
+
+/// `kiln._core.Scalar`.
+struct scalar {
+  kiln::type type;
+  nb::bytes bytes;
+};
+
+/// What all of a kernel's overloads agree on for one parameter. Python has no pointers and no C++
+/// enums, so an array or an integer stands for one where nothing else could be meant.
+struct expectation {
+  bool is_pointer = false;
+  bool is_read_only = false;
+  type enumeration;
+};
+
+/// An argument, as far as it is known before its arrays are on the device.
+struct value {
+  any_argument known = {};
+  operand* array = nullptr;
+  bool as_pointer = false;
+  std::span<value> members = {}; ///< of a tuple
+};
+
+/// Every array's library sees the work as if it had been submitted to its own stream.
+class call {
+public:
+  call() = default;
+  call(const call&) = delete;
+
+  /// `position` counts from zero. The caller keeps `object` alive.
+  value add(nb::handle object, std::size_t position, const expectation& expected = {});
+
+  /// Calls `submit(stream)` without the GIL. With no stream `requested`, takes that of the arrays.
+  template <class Submit>
+  void run(stream_ref requested, Submit submit) {
+    const nb::gil_scoped_release released;
+    begin(requested);
+    submit(stream_);
+    finish();
+  }
+
+  // These two are for `submit`.
+  any_argument erase(const value& given);
+  const any_view& view_of(const operand& given) { return *make<any_view>(given.array.view()); }
+
+  template <class T>
+  std::span<T> make_list(std::size_t count) {
+    T* const first = allocator_.allocate_object<T>(count);
+    std::uninitialized_value_construct_n(first, count);
+    return {first, count};
+  }
+
+  bool uses_device_memory() const;
+
+  /// Lets the tests take the GPU's path for host arrays on the CPU back end.
+  static inline bool always_stages = false;
+
+private:
+  template <class T, class... Parts>
+  T* make(Parts&&... parts) {
+    static_assert(std::is_trivially_destructible_v<T>);
+    return ::new (allocator_.allocate_object<T>()) T{std::forward<Parts>(parts)...};
+  }
+
+  value convert(nb::handle object, const expectation& expected, int depth);
+  value convert_integer(nb::handle object, type enumeration);
+  value add_array(const array_ref& given, const expectation& expected);
+  any_argument erase_tuple(std::span<const value> members);
+  void begin(stream_ref requested);
+  void finish();
+
+  // Enough for a usual call to make no heap allocation.
+  alignas(std::max_align_t) std::byte room_[16384];
+  std::pmr::monotonic_buffer_resource arena_{room_, sizeof room_};
+  std::pmr::polymorphic_allocator<> allocator_{&arena_};
+
+  std::pmr::vector<nb::object> adapted_{&arena_};
+  std::pmr::vector<operand*> operands_{&arena_};
+  std::pmr::vector<stream_ref> other_streams_{&arena_};
+  staging staging_;
+  stream_ref stream_;
+  bool must_wait_ = false;
+};
+
+} // namespace kiln::python

@@ -1,0 +1,34 @@
+// What the parts of the extension `kiln._core` share.
+#pragma once
+
+#include <kiln/backend.hpp>
+#include <kiln/error.hpp>
+#include <kiln/stream.hpp>
+
+#include <nanobind/nanobind.h>
+
+#include <string>
+
+namespace kiln::python {
+
+namespace nb = nanobind;
+
+void bind_arrays(nb::module_& module);
+void bind_kernels(nb::module_& module);
+
+/// One of the functions of `kiln._protocols`, which do what need not be fast.
+nb::object protocol(const char* name);
+
+/// Takes a handle, or a stream of any library that `kiln._protocols` knows.
+stream_ref stream_of(nb::handle given);
+
+/// Holds back later work on `follower` until the work now on `leader` has finished.
+void order(stream_ref leader, stream_ref follower);
+
+inline bool has_gpu() { return current_backend() == backend_kind::cuda; }
+
+[[noreturn]] inline void refuse(const std::string& reason) {
+  throw error(error_kind::invalid_argument, reason.c_str());
+}
+
+} // namespace kiln::python

@@ -1,0 +1,61 @@
+"""`kiln.compile` and its cache."""
+
+import os
+import subprocess
+import sys
+
+import kiln
+import numpy as np
+import pytest
+
+pytestmark = pytest.mark.skipif("KILN_PLUGIN" not in os.environ, reason="needs the plugin")
+
+SOURCE = """\ufeff#include "answer.hpp"\r
+[[kiln::kernel]] void answer(kiln::view<int> out) { out(0) = base + EXTRA; } // é
+"""
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("KILN_CACHE_DIR", str(tmp_path / "a cache"))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "answer.hpp").write_text("constexpr int base = 40;")
+    return tmp_path / "a cache/python"
+
+
+def answer(extra):
+    out = np.zeros(1, np.int32)
+    kiln.compile(SOURCE, [f"-DEXTRA={extra}"]).answer[1, 1](out)
+    return out[0]
+
+
+def test_cache_follows_flags_and_headers(cache, tmp_path):
+    assert answer(2) == 42
+    [entry] = cache.iterdir()
+    built = entry.stat()
+    assert answer(2) == 42
+    assert [each.stat().st_ino for each in cache.iterdir()] == [built.st_ino]
+    assert answer(3) == 43
+    (tmp_path / "answer.hpp").write_text("constexpr int base = 50;")
+    assert answer(2) == 52
+
+
+def test_racing_processes_and_a_damaged_entry(cache):
+    command = [sys.executable, "-c", f"import kiln; kiln.compile({SOURCE!a}, ['-DEXTRA=1'])"]
+    assert [each.wait() for each in [subprocess.Popen(command) for _ in range(2)]] == [0, 0]
+    [entry] = cache.iterdir()
+    entry.write_bytes(entry.read_bytes()[:5000])
+    assert answer(1) == 41
+
+
+def test_errors(cache, monkeypatch):
+    with pytest.raises(kiln.CompileError, match=r"<stdin>:2:.*undeclared identifier 'EXTRA'"):
+        kiln.compile(SOURCE)
+    assert not list(cache.iterdir())
+    cache.chmod(0o777)
+    with pytest.raises(kiln.CompileError, match="other users"):
+        answer(1)
+    monkeypatch.delenv("KILN_PLUGIN")
+    monkeypatch.setenv("PATH", str(cache))
+    with pytest.raises(kiln.CompileError, match="KILN_PLUGIN"):
+        answer(1)
