@@ -14,6 +14,7 @@ test_packages=(
   llvm-22-tools lld-22 clangd-22 libclang-rt-22-dev libomp-22-dev gdb pkgconf ccache patchelf
   libgtest-dev libgmock-dev libbenchmark-dev
   libboost-math-dev libeigen3-dev libglm-dev librandom123-dev libxxhash-dev
+  git python3-dev
 )
 
 install_packages() {
@@ -94,7 +95,10 @@ configure_with_tests() {
       ln -sf "$(wheel_toolkit)/bin/$tool" "$build/bin/"
     fi
   done
-  configure -DKILN_BUILD_TESTS=ON
+  if [[ ! -x $venv/bin/pytest ]]; then
+    install_wheels nanobind==3.1.0 numpy==2.4.6 ml_dtypes==0.7.0 pytest==9.2.0
+  fi
+  configure -DKILN_BUILD_TESTS=ON -DKILN_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$venv/bin/python"
 }
 
 # Takes the options of `cmake --build`.

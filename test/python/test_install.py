@@ -15,7 +15,8 @@ kiln.load(sys.argv[1]).axpy.forall(2)(2.0, y, y)
 source = "[[kiln::kernel]] void negate(kiln::view<double> y) { y(0) = -y(0); }"
 kiln.compile(source).negate[1, 1](y)
 print(y.tolist())
-print(*{line.split()[-1] for line in open("/proc/self/maps") if "libkiln" in line or "LLVM" in line})
+mapped = {line.split()[-1] for line in open("/proc/self/maps")}
+print(*(path for path in mapped if "libkiln" in path or "LLVM" in path))
 """
 
 

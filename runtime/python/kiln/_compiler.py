@@ -71,7 +71,7 @@ def _run(command: Sequence[str], source: str) -> subprocess.CompletedProcess[byt
 def _key(command: Sequence[str], plugin: Path, source: str) -> str:
     """Covers included headers by their text; tools and files among the flags by size and time."""
     preprocessed = _run([*command, "-E", "-Qunused-arguments"], source).stdout
-    files = [os.stat(word) for word in [plugin, *command] if os.path.isfile(word)]
+    files = [os.stat(word) for word in [str(plugin), *command] if os.path.isfile(word)]
     setting = [
         command,
         [(status.st_size, status.st_mtime_ns) for status in files],

@@ -5,6 +5,7 @@ import functools
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ._core import Type
 
@@ -29,9 +30,11 @@ def type_of(dtype: np.dtype[Any]) -> Type:
 
 
 def dtype_of(element: Type) -> np.dtype[Any]:
+    spec: DTypeLike
     if str(element) == "bfloat16":
         import ml_dtypes  # NumPy has no such type of its own.
 
-        return np.dtype(ml_dtypes.bfloat16)
-    dtype: np.dtype[Any] = np.dtype(ast.literal_eval(element.spec))
-    return dtype
+        spec = ml_dtypes.bfloat16
+    else:
+        spec = ast.literal_eval(element.spec)
+    return np.dtype(spec)
