@@ -18,6 +18,11 @@ inline constexpr llvm::StringLiteral option = "kiln.option:";
 /// On any one entry, followed by the symbol of a `const` variable that has a dynamic initialiser.
 inline constexpr llvm::StringLiteral immutable = "kiln.immutable:";
 
+/// Beside `device`, on a function that passes or returns objects by value.
+inline constexpr llvm::StringLiteral hostConvention = "kiln.host_convention";
+/// On the entry of an exported function, followed by the convention that its attribute names.
+inline constexpr llvm::StringLiteral convention = "kiln.convention:";
+
 // The user's attributes. Clang copies them into template instantiations and precompiled headers.
 inline constexpr llvm::StringLiteral kernel = "kiln.kernel";
 inline constexpr llvm::StringLiteral vectorize = "kiln.vectorize";

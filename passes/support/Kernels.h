@@ -27,6 +27,10 @@ inline constexpr llvm::StringLiteral growsStack = "kiln-grows-stack";
 /// On a function, from the user's attribute of the same name.
 inline constexpr llvm::StringLiteral fastMath = "kiln-fastmath";
 inline constexpr llvm::StringLiteral maxRegisters = "kiln-max-registers";
+/// On a function that other device code may call, and on the declaration of one that is defined
+/// elsewhere. The value of each is the function's symbol on a GPU.
+inline constexpr llvm::StringLiteral exported = "kiln-export";
+inline constexpr llvm::StringLiteral imported = "kiln-import";
 } // namespace attribute
 
 /// On an immutable variable, until it is outlined: the value that its initialiser gives it.
@@ -37,6 +41,21 @@ inline constexpr llvm::StringLiteral fatBinaryName = "kiln.fat_binary";
 
 bool isKernel(const llvm::Function& function);
 llvm::SmallVector<llvm::Function*> kernelsOf(llvm::Module& module);
+
+inline bool isExport(const llvm::Function& function) {
+  return function.hasFnAttribute(attribute::exported);
+}
+inline bool isImport(const llvm::Function& function) {
+  return function.hasFnAttribute(attribute::imported);
+}
+
+/// Device code begins at a kernel or an export. Their callers are elsewhere, and cannot be changed.
+inline bool isRoot(const llvm::Function& function) {
+  return isKernel(function) || isExport(function);
+}
+inline llvm::SmallVector<llvm::Function*> rootsOf(llvm::Module& module) {
+  return llvm::to_vector(llvm::make_pointer_range(llvm::make_filter_range(module, isRoot)));
+}
 
 /// The value of one of the attributes above, on a function or a variable.
 std::optional<llvm::StringRef> attributeOf(const llvm::GlobalValue& value, llvm::StringRef name);

@@ -147,6 +147,15 @@ struct loop_part {
   bool operator==(const loop_part&) const = default;
 };
 
+/// What a kernel or an exported function of a file that links must have settled before it runs.
+struct link_needs {
+  std::vector<std::uint32_t> imports = {}; ///< positions in `link_table::imports`
+  std::vector<std::uint32_t> shared = {};  ///< positions in `link_table::shared`
+  bool uses_function_pointers = false;     ///< it makes or calls one, perhaps a virtual function
+
+  bool operator==(const link_needs&) const = default;
+};
+
 struct kernel {
   std::string name;          ///< qualified, with no template arguments and no anonymous namespace
   std::string symbol;        ///< in the fat binary; the mangled name, where PTX can spell that
@@ -169,6 +178,7 @@ struct kernel {
   bool cooperative = false;  ///< all its blocks must run at once
   bool general_only = false; ///< it has the attribute `no_variants`
   cpu_code cpu;
+  link_needs needs = {};
   std::vector<resource_usage> resources;
   std::vector<variant> variants; ///< best first
   std::optional<loop_part> loop;
@@ -188,11 +198,51 @@ struct variable {
   bool operator==(const variable&) const = default;
 };
 
+/// A `[[kiln::device]]` function that a file exports or imports.
+struct linked_function {
+  std::string name = {};
+  std::string symbol = {};      ///< on the host
+  std::string signature = {};   ///< its type in IR, on which both files must agree
+  bool host_convention = false; ///< it passes objects as the host does, which CUDA code cannot
+  /// Of an export, its code for the CPU; of an import, the pointer through which that is called.
+  address_index address = 0;
+  // The rest is for exports.
+  bool cooperative = false;
+  std::uint64_t reserved_stack_bytes = 0;
+  link_needs needs = {};
+
+  bool operator==(const linked_function&) const = default;
+};
+
+/// A shared variable of a file that links. Files that use one `symbol` mean one variable.
+struct linked_variable {
+  std::string symbol = {};
+  std::uint64_t size = 0;
+  std::uint64_t alignment = 1;
+  address_index offset = 0; ///< of the 64 bits in which the CPU's code finds the variable's place
+
+  bool operator==(const linked_variable&) const = default;
+};
+
+/// Empty unless the file exports or imports. Its two fat binaries are relocatable.
+struct link_table {
+  std::vector<linked_function> imports = {};
+  std::vector<linked_function> exports = {};
+  std::vector<linked_variable> shared = {};
+  std::optional<address_index> importers_image = {}; ///< the kernels that have imports
+  std::optional<address_index> exports_image = {};
+  /// Some calls through pointers have hidden arguments, which no other file knows of.
+  bool extends_pointer_calls = false;
+
+  bool operator==(const link_table&) const = default;
+};
+
 struct manifest {
   std::string source;                     ///< the file that was compiled
   std::vector<std::string> architectures; ///< each has a cubin and PTX in the fat binary
   std::vector<kernel> kernels;
   std::vector<variable> variables = {};
+  link_table links = {};
 
   bool operator==(const manifest&) const = default;
 };

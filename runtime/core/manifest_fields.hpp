@@ -109,6 +109,12 @@ void stored_fields(const loop_part& /*tag*/, auto visit) {
   visit("identity", &loop_part::identity);
 }
 
+void stored_fields(const link_needs& /*tag*/, auto visit) {
+  visit("imports", &link_needs::imports);
+  visit("shared", &link_needs::shared);
+  visit("uses_function_pointers", &link_needs::uses_function_pointers);
+}
+
 /// `block_bytes` is worked out again when read.
 void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("name", &kernel::name);
@@ -128,6 +134,7 @@ void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("reserved_stack_bytes", &kernel::reserved_stack_bytes);
   visit("cooperative", &kernel::cooperative);
   visit("cpu", &kernel::cpu);
+  visit("needs", &kernel::needs);
   visit("resources", &kernel::resources);
   visit("general_only", &kernel::general_only);
   visit("variants", &kernel::variants);
@@ -142,11 +149,39 @@ void stored_fields(const variable& /*tag*/, auto visit) {
   visit("is_constant", &variable::is_constant);
 }
 
+void stored_fields(const linked_function& /*tag*/, auto visit) {
+  visit("name", &linked_function::name);
+  visit("symbol", &linked_function::symbol);
+  visit("signature", &linked_function::signature);
+  visit("host_convention", &linked_function::host_convention);
+  visit("address", &linked_function::address);
+  visit("cooperative", &linked_function::cooperative);
+  visit("reserved_stack_bytes", &linked_function::reserved_stack_bytes);
+  visit("needs", &linked_function::needs);
+}
+
+void stored_fields(const linked_variable& /*tag*/, auto visit) {
+  visit("symbol", &linked_variable::symbol);
+  visit("size", &linked_variable::size);
+  visit("alignment", &linked_variable::alignment);
+  visit("offset", &linked_variable::offset);
+}
+
+void stored_fields(const link_table& /*tag*/, auto visit) {
+  visit("imports", &link_table::imports);
+  visit("exports", &link_table::exports);
+  visit("shared", &link_table::shared);
+  visit("importers_image", &link_table::importers_image);
+  visit("exports_image", &link_table::exports_image);
+  visit("extends_pointer_calls", &link_table::extends_pointer_calls);
+}
+
 void stored_fields(const manifest& /*tag*/, auto visit) {
   visit("source", &manifest::source);
   visit("architectures", &manifest::architectures);
   visit("kernels", &manifest::kernels);
   visit("variables", &manifest::variables);
+  visit("links", &manifest::links);
 }
 
 } // namespace kiln::core
