@@ -26,3 +26,9 @@ target_link_libraries(kiln_bench PRIVATE benchmark::benchmark CUDA::cudart_stati
 
 list(TRANSFORM CMAKE_CUDA_ARCHITECTURES PREPEND sm_ OUTPUT_VARIABLE architectures)
 kiln_enable(kiln_bench ARCHITECTURES ${architectures})
+
+add_executable(kiln_bench_cpu cpu/openmp.cpp)
+target_include_directories(kiln_bench_cpu PRIVATE .)
+target_compile_options(kiln_bench_cpu PRIVATE -O3 -fopenmp)
+target_link_libraries(kiln_bench_cpu PRIVATE benchmark::benchmark -fopenmp)
+kiln_enable(kiln_bench_cpu)
