@@ -3,15 +3,23 @@
 
 import argparse
 import json
+import statistics
 import sys
 from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-SIDES = ["kiln", "plain", "tuned"]
+import chart
+
+SIDES = {"kiln": "Kiln", "plain": "nvcc plain", "tuned": "nvcc tuned", "numba": "numba-cuda"}
+STREAMING = ["triad", "axpy_bfloat16", "saturating_add"]
+OUTSIDE_SUITE = ["grid_barrier"]
 BARE_LAUNCH = "cuLaunchKernel"
 
 # A benchmark's statistics by name, such as "median".
 Statistics = dict[str, dict[str, Any]]
+Kernels = dict[str, dict[str, Statistics]]
 
 
 def print_table(heading: list[str], rows: list[list[str]]) -> None:
@@ -27,20 +35,54 @@ def time_cell(side: Statistics | None) -> str:
     return f"{median['real_time']:.3f} ± {spread['real_time']:.1%} ({median['label']})"
 
 
-def speed_cell(kiln: Statistics | None, rival: Statistics | None) -> str:
-    if not kiln or not rival:
-        return ""
-    return f"{rival['median']['real_time'] / kiln['median']['real_time']:.2f}"
+def speed(sides: dict[str, Statistics], side: str, rival: str) -> float | None:
+    """How many times faster `side` is than `rival`."""
+    if side not in sides or rival not in sides:
+        return None
+    return float(sides[rival]["median"]["real_time"] / sides[side]["median"]["real_time"])
 
 
-def print_kernels(kernels: dict[str, dict[str, Statistics]]) -> None:
+def print_kernels(kernels: Kernels) -> None:
+    rivals = list(SIDES)[1:]
     rows = []
     for name, sides in kernels.items():
-        kiln, *rivals = (sides.get(side) for side in SIDES)
-        times = [time_cell(side) for side in [kiln, *rivals]]
-        rows.append([name, *times, *(speed_cell(kiln, rival) for rival in rivals)])
-    heading = ["Kernel, ms (block)", "Kiln", "nvcc plain", "nvcc tuned"]
-    print_table([*heading, "Speed against plain", "Against tuned"], rows)
+        speeds = [speed(sides, "kiln", rival) for rival in rivals]
+        times = [time_cell(sides.get(side)) for side in SIDES]
+        rows.append([name, *times, *(f"{each:.2f}" if each else "" for each in speeds)])
+    summaries: dict[str, Callable[[list[float]], float]] = {
+        "**geometric mean**": statistics.geometric_mean,
+        "**least**": min,
+    }
+    for label, summarise in summaries.items() if len(kernels) > 1 else []:
+        rows.append([label, *[""] * len(SIDES)])
+        for rival in rivals:
+            known = [each for sides in kernels.values() if (each := speed(sides, "kiln", rival))]
+            rows[-1].append(f"**{summarise(known):.2f}**" if known else "")
+    against = [f"Against {SIDES[rival]}" for rival in rivals]
+    print_table(["Kernel, ms (block)", *SIDES.values(), *against], rows)
+
+
+def print_bandwidths(kernels: Kernels, copy: Statistics) -> None:
+    """A copy moves two gibibytes, and each of the streaming kernels three."""
+    most = 2 * 2**30 / copy["median"]["real_time"] / 1e6
+    rows = [["device-to-device copy", f"{most:.0f}", ""]]
+    for name in STREAMING:
+        if "kiln" in kernels.get(name, {}):
+            own = 3 * 2**30 / kernels[name]["kiln"]["median"]["real_time"] / 1e6
+            rows.append([name, f"{own:.0f}", f"{own / most:.0%}"])
+    print_table(["Work", "GB/s", "Share of the copy's"], rows)
+
+
+def draw_chart(kernels: Kernels, card: str) -> str:
+    speeds = {
+        name: {
+            label: each
+            for side, label in SIDES.items()
+            if side != "plain" and (each := speed(sides, side, "plain"))
+        }
+        for name, sides in kernels.items()
+    }
+    return chart.draw(f"Speed over the same algorithm under nvcc, on an {card}", speeds)
 
 
 def print_launches(launch: Statistics) -> None:
@@ -59,26 +101,33 @@ def print_launches(launch: Statistics) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=argparse.FileType(), help="written by --benchmark_out")
-    results = json.load(parser.parse_args().results)
+    parser.add_argument("--chart", type=Path, help="also draw the suite in this SVG file")
+    arguments = parser.parse_args()
+    results = json.load(arguments.results)
 
-    kernels: dict[str, dict[str, Statistics]] = defaultdict(lambda: defaultdict(dict))
-    launch: Statistics = {}
+    kernels: Kernels = defaultdict(lambda: defaultdict(dict))
+    singles: dict[str, Statistics] = {"launch": {}, "copy": {}}
     errors = {}
     for entry in results["benchmarks"]:
         name, side = entry["run_name"].split("/")[:2]
         if entry.get("error_occurred"):
             errors[f"{name}/{side}"] = entry["error_message"]
         elif entry["run_type"] == "aggregate" and name != "cache_sweep":  # that one is plotted
-            statistics = launch if name == "launch" else kernels[name][side]
-            statistics[entry["aggregate_name"]] = entry
+            figures = singles[name] if name in singles else kernels[name][side]
+            figures[entry["aggregate_name"]] = entry
 
     context = results["context"]
     print(f"{context['card']}; Kiln's build type: {context['kiln_build_type']}.")
     print("Medians ± the interquartile range.")
-    if kernels:
-        print_kernels(kernels)
-    if launch:
-        print_launches(launch)
+    others = {name: kernels.pop(name) for name in OUTSIDE_SUITE if name in kernels}
+    for table in filter(None, [kernels, others]):
+        print_kernels(table)
+    if singles["copy"]:
+        print_bandwidths(kernels, singles["copy"])
+    if singles["launch"]:
+        print_launches(singles["launch"])
+    if arguments.chart and kernels:
+        arguments.chart.write_text(draw_chart(kernels, context["card"]))
     for name, message in errors.items():
         print(f"FAILED {name}: {message}")
     return 1 if errors else 0

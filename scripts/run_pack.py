@@ -2,6 +2,7 @@
 """Runs the tests or the benchmarks that scripts/pack put beside this file."""
 
 import argparse
+import importlib.util
 import json
 import os
 import re
@@ -95,7 +96,11 @@ def run_benchmarks(root: Path, arguments: argparse.Namespace) -> int:
     options = [f"--benchmark_filter={arguments.filter}", f"--benchmark_out={results}"]
     variables = environment(root, arguments.device, [])
     status = subprocess.call([program, *options], env=variables, stdout=subprocess.DEVNULL)
-    return status or subprocess.call([sys.executable, root / "source/bench/report.py", results])
+    scripts = root / "source/bench"
+    if not status and not arguments.no_numba and importlib.util.find_spec("numba_cuda"):
+        status = subprocess.call([sys.executable, scripts / "rival/numba_suite.py", results])
+    chart = ["--chart", arguments.chart] if arguments.chart else []
+    return status or subprocess.call([sys.executable, scripts / "report.py", results, *chart])
 
 
 def main() -> int:
@@ -105,6 +110,8 @@ def main() -> int:
     add("--sanitize", action="store_true", help="also run the examples under compute-sanitizer")
     add("--bench", action="store_true", help="run the benchmarks in place of the tests")
     add("--results", type=Path, help="keep the benchmarks' results in this JSON file")
+    add("--chart", type=Path, help="draw the benchmarks' chart in this SVG file")
+    add("--no-numba", action="store_true", help="leave numba-cuda out of the benchmarks")
     add("--device", default="cuda", help="the value of KILN_DEVICE (default: cuda)")
     add("--jobs", type=int, default=min(os.cpu_count() or 1, 8), help="tests at a time")
     add("--timeout", type=float, default=60, help="seconds for one command (default: 60)")

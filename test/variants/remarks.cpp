@@ -1,0 +1,65 @@
+// RUN: %kiln -O2 -c -o %t.o -Rpass=kiln -Rpass-missed=kiln -fno-caret-diagnostics %s 2>&1 | FileCheck %s
+// Each remark names the line that gained, or that stood in the way.
+
+#include <kiln/kiln.hpp>
+
+#include <cassert>
+
+using kiln::index_t;
+using kiln::view;
+
+// CHECK-DAG: :[[#@LINE+2]]:{{.*}} 'scale' has the variant 'merged': unit strides, wide accesses, 16 threads in one [-Rpass=kiln]
+// CHECK-DAG: :[[#@LINE+1]]:{{.*}} 'scale' has the variant 'contiguous': no overlap, unit strides, 32-bit indices
+[[kiln::kernel]] void scale(view<char> y, view<const char> x) {
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} 'x' uses the read-only cache if it overlaps no view that is written
+  y(kiln::grid()) = 3 * x(kiln::grid());
+}
+
+void captures(view<double> y, view<const double> x) {
+  // CHECK-DAG: 'kiln::detail::parallel_for_1d' has the variant 'merged': {{.*}} 2 threads in one
+  kiln::parallel_for(y.size(), [=](index_t i) { y(i) = x(i); });
+}
+
+[[kiln::kernel]] void accidental(view<float> y) {
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} this is computed in double, in a kernel of floats; {{.*}} [-Rpass-missed=kiln]
+  y(kiln::grid()) *= 0.1;
+}
+
+[[kiln::kernel]] void waits(view<int> y, view<int> flag) {
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} not merged, because threads may wait for each other here
+  while (kiln::atomic::load(flag(0)) == 0) {
+  }
+  y(kiln::grid()) = 1;
+}
+
+[[kiln::kernel]] void fails(view<int> y) {
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} not merged, because the kernel can fail here
+  assert(y(kiln::grid()) > 0);
+}
+
+[[kiln::kernel]] void sparse(view<int> y, view<const int> x) {
+  const index_t i = kiln::grid();
+  if (x(i) > 0)
+    // CHECK-DAG: :[[#@LINE+1]]:{{.*}} not merged, because neighbouring threads often differ on whether to make this access
+    y(i) = 0;
+}
+
+[[kiln::kernel]] void leaves_early(view<int> y) {
+  const index_t i = kiln::grid();
+  if (i >= y.size())
+    return;
+  y(i) += 1;
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} not merged, because neighbouring threads may not reach this together
+  kiln::syncthreads();
+}
+
+[[kiln::kernel]] void unknown_store(view<const int> x, int* p) {
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} no view uses the read-only cache, because this might write to any
+  p[kiln::grid()] = x(kiln::grid());
+}
+
+[[kiln::kernel]] void consumer(view<int> y, view<const int> x) {
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} no view uses the read-only cache, because this may make other kernels' writes visible
+  kiln::threadfence();
+  y(kiln::grid()) = x(kiln::grid());
+}
