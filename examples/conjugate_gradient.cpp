@@ -18,7 +18,7 @@ using kiln::view;
 struct sparse_matrix {
   view<const int> row_starts;
   view<const int> columns;
-  view<const double> values;
+  [[kiln::load("cs")]] view<const double> values;
 
   double row_times(index_t row, view<const double> vector) const {
     double sum = 0;

@@ -10,6 +10,7 @@
 #include "passes/device/Math.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
+#include "passes/variants/Copies.h"
 #include "passes/variants/Indices.h"
 #include "passes/variants/MergeThreads.h"
 #include "passes/variants/Overlap.h"
@@ -56,6 +57,7 @@ void buildFor(Function& kernel, FunctionOptimizer& optimizer) {
     assumeNarrow(contiguous, view);
   }
   assumeNarrowGrid(contiguous);
+  expandShortCopies(*contiguous.code, optimizer);
   assumeNoOverlap(contiguous, views, /*explain=*/true);
   optimizer.exploitFacts(*contiguous.code);
   store(contiguous);

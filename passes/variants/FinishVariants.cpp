@@ -7,6 +7,7 @@
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
 #include "passes/variants/Alignment.h"
+#include "passes/variants/Indices.h"
 #include "passes/variants/Traffic.h"
 
 using namespace llvm;
@@ -81,6 +82,7 @@ void finishVariants(Module& module) {
       continue;
     }
     rival = &code;
+    indexByElements(code);
     store(variant);
     remark(code, "Variant",
            "'" + description.name + "' has the variant '" + variant.facts.name +

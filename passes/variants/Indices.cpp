@@ -76,6 +76,22 @@ void assumeNarrowGrid(Variant& variant) {
              nvvm_read_ptx_sreg_nctaid_y>(*variant.code);
 }
 
+void indexByElements(Function& kernel) {
+  for (Instruction& instruction : instructions(kernel)) {
+    auto* address = dyn_cast<GetElementPtrInst>(&instruction);
+    Value* index = nullptr;
+    uint64_t shift = 0;
+    if (!address || !address->getSourceElementType()->isIntegerTy(8) ||
+        !match(address->getOperand(1), m_NSWShl(m_Value(index), m_ConstantInt(shift))) ||
+        shift > 16)
+      continue;
+    Type* element = ArrayType::get(address->getSourceElementType(), uint64_t{1} << shift);
+    address->setSourceElementType(element);
+    address->setResultElementType(element);
+    address->setOperand(1, index);
+  }
+}
+
 SmallVector<Instruction*> callsIn(Function& function, Intrinsic::ID which) {
   SmallVector<Instruction*> calls;
   for (Instruction& instruction : instructions(function))

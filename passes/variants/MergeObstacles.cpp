@@ -40,8 +40,10 @@ std::string objectionTo(const CallBase& call) {
   if (isBlockBarrier(call) || isShuffle(call) ||
       call.getIntrinsicID() == Intrinsic::nvvm_vote_ballot_sync)
     return "";
+  if (isa<MemIntrinsic>(call))
+    return "this copy is long or volatile";
   if (callee->isIntrinsic() && !callee->isTargetIntrinsic())
-    return call.isVolatile() ? "this access is volatile" : "";
+    return "";
   return call.doesNotAccessMemory() && !call.isConvergent()
              ? ""
              : "this involves other threads or the device's state";

@@ -6,6 +6,7 @@
 
 #include "passes/support/Diagnostic.h"
 #include "passes/variants/Alignment.h"
+#include "passes/variants/Copies.h"
 #include "passes/variants/Indices.h"
 #include "passes/variants/JoinEqualArms.h"
 #include "passes/variants/Lockstep.h"
@@ -81,6 +82,9 @@ public:
     if (sizeOf(code) * lanes > maxMergedSize)
       return Obstacle{first, "each has much to compute"};
     variant.facts.lanes = lanes;
+    variant.facts.needs_waves = any_of(before.accesses, [](const Traffic::Access& access) {
+      return access.instruction->isAtomic() && access.step == 0;
+    });
     if (usesWarp)
       if (std::optional<Obstacle> obstacle = assumeWholeWarps())
         return obstacle;
@@ -222,6 +226,7 @@ std::optional<Variant> buildMerged(Function& kernel, ArrayRef<View> views,
   variant.facts.keeps_blocks = keepsBlocks;
   Function& code = *variant.code;
   optimizer.run(code, "lower-switch");
+  expandShortCopies(code, optimizer);
   std::optional<Obstacle> obstacle = findForbiddenOperation(code);
   if (!obstacle) {
     // Lanes share most index arithmetic, so a long vector need not lose this variant to save some.

@@ -113,6 +113,8 @@ struct variant {
   std::uint32_t lanes = 1;   ///< each thread runs this many of the user's, neighbours along x
   bool keeps_blocks = false; ///< with lanes, each block still runs one of the user's
   bool whole_warps = false;  ///< with lanes, a block's x is a multiple of 32
+  /// With lanes, its threads queue for one address, which only later blocks' work can hide.
+  bool needs_waves = false;
   std::vector<resource_usage> resources = {};
 
   /// Whether the user's `grid.x` follows the leaves, in 32 bits.

@@ -94,6 +94,7 @@ void stored_fields(const variant& /*tag*/, auto visit) {
   visit("lanes", &variant::lanes);
   visit("keeps_blocks", &variant::keeps_blocks);
   visit("whole_warps", &variant::whole_warps);
+  visit("needs_waves", &variant::needs_waves);
   visit("resources", &variant::resources);
 }
 
