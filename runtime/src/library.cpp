@@ -58,4 +58,22 @@ type passed_by_value(type element) {
   return runtime::to_public(runtime::value_of(runtime::to_core(element).as_structure()));
 }
 
+void convert_argument(const any_argument& from, type to, void* target, const std::string& subject) {
+  if (from.described.type.conversion_to(to) == conversion::none)
+    throw overload_error(runtime::concat(subject, ": ", from.described.type.spelling(),
+                                         " does not convert to ", to.spelling())
+                             .c_str());
+  core::kernel holder;
+  holder.parameters = {runtime::parameter_of({to})};
+  core::lay_out_parameter_block(holder);
+  const core::parameter given = runtime::parameter_of(from.described);
+  const auto plan =
+      runtime::value_of(core::packing_plan::converting({&given, 1}, holder.parameters));
+  std::vector<char> block(holder.block_bytes);
+  // The plan's own subject is the holder's parameter.
+  if (const auto refusal = plan.pack(&from.object, block.data()))
+    runtime::refuse(subject, refusal->message.substr(refusal->message.find(':')));
+  core::unflatten(holder.parameters, block.data(), &target);
+}
+
 } // namespace kiln::detail

@@ -86,6 +86,18 @@ struct reading {
   out(0) = small + (inner.first ? inner.second : 0) + extra.value_or(0);
 }
 
+struct job {
+  view<const float> weights;
+  float* out;
+  reading bias;
+  std::int16_t picks[2];
+  std::optional<float> scale;
+};
+
+[[kiln::kernel]] void run(job j) {
+  *j.out = (j.weights(j.picks[0]) - j.weights(j.picks[1]) + j.bias.value) * j.scale.value_or(1);
+}
+
 [[kiln::kernel]] void raw_copy(const float* from, float* to) {
   to[kiln::grid()] = from ? from[kiln::grid()] : -1;
 }

@@ -1,5 +1,7 @@
 """Libraries, the launch syntax, overloads and values."""
 
+import collections
+import dataclasses
 import enum
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -102,6 +104,29 @@ def test_tuples_optionals_and_defaults(lib, either_path):
         assert out[0] == expected
     with pytest.raises(TypeError, match=r"takes \(\(\), \(none, int64\)\)"):
         lib.unpack[1, 1]((), (None, 1))
+
+
+def test_structs(lib, either_path):
+    out = np.zeros(1, np.float32)
+    job = {
+        "scale": None,
+        "weights": np.array([1, 0, 10, 0, 100], np.float32)[::2],
+        "out": out,
+        "bias": collections.namedtuple("Reading", "value tag")(0.5, 1),
+        "picks": [2, 1],
+    }
+    lib.run[1, 1](job)
+    assert out[0] == 90.5
+    lib.run[1, 1](dataclasses.make_dataclass("Job", job)(**job | {"scale": 2}))
+    assert out[0] == 181
+    for change, error, message in [
+        ({"extra": 1}, TypeError, "argument 1: the struct has the fields"),
+        ({"picks": [1]}, ValueError, "takes 2 items"),
+        ({"picks": [0, 2**15]}, ValueError, "element 1: .*32768"),
+        ({"weights": np.zeros(3)}, TypeError, "field 'weights': float64.* does not convert"),
+    ]:
+        with pytest.raises(error, match=message):
+            lib.run[1, 1](job | change)
 
 
 def test_enums(lib):

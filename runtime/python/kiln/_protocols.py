@@ -4,6 +4,7 @@ The extension calls these for all but Python's own values, Kiln's arrays and ten
 DLPack's C exchange interface.
 """
 
+import dataclasses
 import enum
 import operator
 import sys
@@ -51,6 +52,27 @@ def adapt(value: Any) -> object:
             f"Kiln takes numbers, arrays, None and tuples of these, not {type(value).__name__}"
         ) from None
     return host_array(np.asarray(buffer))
+
+
+def members(value: Any, aggregate: _core.Type) -> tuple[object, ...] | None:
+    """The fields of a struct, or the items of a nested array. None if `value` lists neither."""
+    if count := aggregate.item_count:
+        if not isinstance(value, tuple | list | np.ndarray):
+            return None
+        if len(value) != count:
+            raise ArgumentError(f"{aggregate} takes {count} items in a flat list, not {len(value)}")
+        return tuple(value)
+
+    if dataclasses.is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    elif isinstance(value, tuple) and hasattr(value, "_asdict"):
+        value = value._asdict()
+    elif not isinstance(value, dict):
+        return None
+    names = aggregate.field_names
+    if value.keys() != set(names):
+        raise TypeError(f"the struct has the fields {names}, not {list(value)}")
+    return tuple(value[name] for name in names)
 
 
 def host_array(value: np.ndarray[Any, Any]) -> _core.Array:

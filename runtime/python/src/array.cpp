@@ -38,6 +38,20 @@ array allocate(type element, const index_vector& shape, bool zeroed, nb::handle 
   return array::owning(zeroed ? zeros(on, element, shape) : empty(on, element, shape), stream);
 }
 
+std::vector<std::string> field_names(type record) {
+  std::vector<std::string> names(record.member_count());
+  for (std::size_t i = 0; i < names.size(); ++i)
+    names[i] = record.member(i).name;
+  return names;
+}
+
+/// Zero unless `whole` is a nested array.
+std::size_t item_count(type whole) {
+  return whole.kind() == type_kind::nested_array && whole.size() > 0
+             ? whole.size() / whole.element().size()
+             : 0;
+}
+
 detail::raw_view raw(const array_ref& ref) {
   return {ref.data, ref.element.size(), static_cast<int>(ref.rank), ref.shape, ref.byte_strides};
 }
@@ -91,6 +105,8 @@ void bind_arrays(nb::module_& module) {
                   })
       .def("by_value", detail::passed_by_value)
       .def_prop_ro("spec", [](type self) { return self.dtype().spec; })
+      .def_prop_ro("field_names", field_names)
+      .def_prop_ro("item_count", item_count)
       .def("__str__", [](type self) { return self.spelling(); });
 
   nb::enum_<place>(module, "Place")

@@ -2,18 +2,34 @@
 
 #include "dlpack.hpp"
 
+#include <kiln/detail/library.hpp>
+
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace kiln::python {
 namespace {
 
-constexpr int max_tuple_depth = 32;
+constexpr int max_depth = 32;
 
 /// Keeps the class of the Python error that is set, and says which argument caused it.
 [[noreturn]] void blame(std::size_t position, nb::python_error& cause) {
   protocol("blame")(cause.value(), position + 1);
   throw std::move(cause);
+}
+
+bool is_aggregate(type wanted) {
+  return wanted != type() &&
+         (wanted.kind() == type_kind::record || wanted.kind() == type_kind::nested_array);
+}
+
+/// A nested array counts as flat.
+type_member member_of(type aggregate, std::size_t position) {
+  if (aggregate.kind() == type_kind::record)
+    return aggregate.member(position);
+  const type element = detail::passed_by_value(aggregate.element());
+  return {"", element, position * element.size()};
 }
 
 bool fits(std::int64_t number, type integer) {
@@ -44,21 +60,20 @@ value call::convert(nb::handle object, const expectation& expected, int depth) {
   if (PyBool_Check(raw))
     return {{type_of<bool>(), make<bool>(raw == Py_True)}};
   if (PyLong_Check(raw))
-    return convert_integer(object, expected.enumeration);
+    return convert_integer(object, expected.only);
   if (PyFloat_Check(raw))
     return {{type_of<double>(), make<double>(PyFloat_AS_DOUBLE(raw))}};
   if (PyComplex_Check(raw))
     return {{complex, make<Py_complex>(PyComplex_AsCComplex(raw))}};
   if (object.is_none())
     return {{none, make<void*>()}};
-  if (PyTuple_Check(raw)) {
-    if (depth == max_tuple_depth)
-      refuse("tuples are nested more than " + std::to_string(max_tuple_depth) + " deep");
-    const std::span<value> members = make_list<value>(nb::len(object));
-    for (std::size_t i = 0; i < members.size(); ++i)
-      members[i] = convert(PyTuple_GET_ITEM(raw, i), {}, depth + 1);
-    return {.members = members};
+  if (is_aggregate(expected.only)) {
+    const nb::object members = protocol("members")(object, expected.only);
+    if (!members.is_none())
+      return convert_members(adapted_.emplace_back(members), expected.only, depth);
   }
+  if (PyTuple_Check(raw))
+    return convert_members(object, {}, depth);
   if (const std::optional<array_ref> exchanged = exchange_dlpack(object))
     return add_array(*exchanged, expected);
   if (nb::isinstance<array>(object))
@@ -70,17 +85,28 @@ value call::convert(nb::handle object, const expectation& expected, int depth) {
   return convert(adapted_.emplace_back(protocol("adapt")(object)), expected, depth);
 }
 
-value call::convert_integer(nb::handle object, type enumeration) {
+value call::convert_members(nb::handle tuple, type aggregate, int depth) {
+  if (depth == max_depth)
+    refuse("values are nested more than " + std::to_string(max_depth) + " deep");
+  const std::span<value> members = make_list<value>(nb::len(tuple));
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const type wanted = aggregate == type() ? type() : member_of(aggregate, i).type;
+    members[i] = convert(PyTuple_GET_ITEM(tuple.ptr(), i), expectation(wanted), depth + 1);
+  }
+  return {.members = members, .aggregate = aggregate};
+}
+
+value call::convert_integer(nb::handle object, type wanted) {
   int overflow = 0;
   const std::int64_t number = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
   if (overflow)
     refuse("a Python int is an int64, which cannot hold this one; pass a numpy.uint64 or a float");
-  if (enumeration == type())
+  if (wanted.kind() != type_kind::enumeration)
     return {{type_of<std::int64_t>(), make<std::int64_t>(number)}};
-  if (!fits(number, enumeration.element()))
-    refuse(std::to_string(number) + " does not fit " + enumeration.spelling());
+  if (!fits(number, wanted.element()))
+    refuse(std::to_string(number) + " does not fit " + wanted.spelling());
   // The host is little-endian, so a narrower integer starts at the same address.
-  return {{enumeration, make<__int128>(number)}};
+  return {{wanted, make<__int128>(number)}};
 }
 
 value call::add_array(const array_ref& given, const expectation& expected) {
@@ -95,7 +121,7 @@ any_argument call::erase(const value& given) {
   if (given.known.object)
     return given.known;
   if (!given.array)
-    return erase_tuple(given.members);
+    return given.aggregate == type() ? erase_tuple(given.members) : erase_aggregate(given);
   const any_view& view = view_of(*given.array);
   if (!given.as_pointer)
     return view;
@@ -122,6 +148,22 @@ any_argument call::erase_tuple(std::span<const value> members) {
     offset += of.size();
   }
   return {whole, object};
+}
+
+any_argument call::erase_aggregate(const value& given) {
+  const std::size_t size = given.aggregate.size();
+  auto* const object = static_cast<char*>(std::memset(arena_.allocate(size + 1), 0, size));
+  std::size_t end = 0;
+  for (std::size_t i = 0; i < given.members.size(); ++i) {
+    const auto [name, of, offset] = member_of(given.aggregate, i);
+    // A tuple may take more room here than `std::tuple` does.
+    if (of.size() > 0 && (offset < std::exchange(end, offset + of.size()) || end > size))
+      refuse(std::string(given.aggregate.spelling()) + " cannot be laid out from Python");
+    detail::convert_argument(erase(given.members[i]), of, object + offset,
+                             *name ? "field '" + std::string(name) + "'"
+                                   : "element " + std::to_string(i));
+  }
+  return {given.aggregate, object};
 }
 
 bool call::uses_device_memory() const {

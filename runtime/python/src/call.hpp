@@ -15,12 +15,24 @@ struct scalar {
   nb::bytes bytes;
 };
 
-/// What all of a kernel's overloads agree on for one parameter. Python has no pointers and no C++
-/// enums, so an array or an integer stands for one where nothing else could be meant.
+/// What all of a kernel's overloads agree on for one parameter. Python has no pointers, C++ enums
+/// or structs, so an array, an integer or a dict stands for one where nothing else could be meant.
 struct expectation {
+  expectation() = default;
+  explicit expectation(type parameter)
+      : is_pointer(parameter.kind() == type_kind::pointer), is_read_only(parameter.is_read_only()),
+        only(parameter) {}
+
+  void merge(const expectation& other) {
+    is_pointer &= other.is_pointer;
+    is_read_only &= other.is_read_only;
+    if (only != other.only)
+      only = {};
+  }
+
   bool is_pointer = false;
   bool is_read_only = false;
-  type enumeration;
+  type only;
 };
 
 /// An argument, as far as it is known before its arrays are on the device.
@@ -28,7 +40,8 @@ struct value {
   any_argument known = {};
   operand* array = nullptr;
   bool as_pointer = false;
-  std::span<value> members = {}; ///< of a tuple
+  std::span<value> members = {}; ///< of a tuple, or of `aggregate`
+  type aggregate = {};           ///< a struct or nested array
 };
 
 /// Every array's library sees the work as if it had been submitted to its own stream.
@@ -73,9 +86,11 @@ private:
   }
 
   value convert(nb::handle object, const expectation& expected, int depth);
-  value convert_integer(nb::handle object, type enumeration);
+  value convert_integer(nb::handle object, type wanted);
+  value convert_members(nb::handle tuple, type aggregate, int depth);
   value add_array(const array_ref& given, const expectation& expected);
   any_argument erase_tuple(std::span<const value> members);
+  any_argument erase_aggregate(const value& given);
   void begin(stream_ref requested);
   void finish();
 

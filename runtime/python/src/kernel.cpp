@@ -25,14 +25,10 @@ void kernel::add(const kernel_info& overload) {
   if (std::ranges::count(signatures, overload.signature) == 0)
     signatures.push_back(overload.signature);
   for (std::size_t i = 0; i < overload.parameters.size(); ++i) {
-    const type parameter = type::parse(overload.parameters[i].type);
-    const expectation own = {parameter.kind() == type_kind::pointer, parameter.is_read_only(),
-                             parameter.kind() == type_kind::enumeration ? parameter : type()};
+    const expectation own(type::parse(overload.parameters[i].type));
     if (i == expected.size())
       expected.push_back(own);
-    expectation& common = expected[i];
-    common = {common.is_pointer && own.is_pointer, common.is_read_only && own.is_read_only,
-              common.enumeration == own.enumeration ? own.enumeration : type()};
+    expected[i].merge(own);
   }
 }
 

@@ -38,4 +38,9 @@ KILN_DETAIL_API void launch_in(loaded_library library, const kernel_name& name,
 /// The type that an array's element has as an argument: a record is then a struct.
 KILN_DETAIL_API type passed_by_value(type element);
 
+/// Makes an object of type `to` at `target`, as a launch would for a parameter. A refusal starts
+/// with `subject`.
+KILN_DETAIL_API void convert_argument(const any_argument& from, type to, void* target,
+                                      const std::string& subject);
+
 } // namespace kiln::detail
