@@ -15,3 +15,19 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 kiln_add_example(eigen_svd)
 target_link_libraries(eigen_svd PRIVATE Eigen3::Eigen)
 kiln_add_example(conjugate_gradient 24)
+kiln_add_example(monte_carlo 1024)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+add_executable(heat_mpi heat_mpi.cpp)
+kiln_enable(heat_mpi)
+target_link_libraries(heat_mpi PRIVATE MPI::MPI_CXX)
+# Open MPI refuses root, and more ranks than cores. On one machine shared memory is all it needs.
+set(open_mpi_settings OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader)
+foreach(ranks 2 3)
+  add_test(NAME example_heat_mpi_${ranks}
+    COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:heat_mpi> 100)
+  set_tests_properties(example_heat_mpi_${ranks} PROPERTIES TIMEOUT 300
+    ENVIRONMENT "${open_mpi_settings}" PASS_REGULAR_EXPRESSION "; ${ranks} ranks agree with one")
+endforeach()

@@ -15,6 +15,7 @@ test_packages=(
   libgtest-dev libgmock-dev libbenchmark-dev
   libboost-math-dev libeigen3-dev libglm-dev librandom123-dev libxxhash-dev
   git python3-dev
+  libopenmpi-dev openmpi-bin dpkg-dev file
 )
 
 install_packages() {
