@@ -46,6 +46,11 @@ for tool in ["cuobjdump", "nvdisasm", "nvcc", "gdb", "clang-14", "ccache", "clan
     if shutil.which(tool, path=config.environment["PATH"]):
         config.available_features.add(tool)
 
+nvcc = shutil.which("nvcc", path=config.environment["PATH"])
+toolkit = Path(nvcc or "/usr/local/cuda/bin/nvcc").parent.parent
+if nvcc and (toolkit / "lib64/libcublas.so").exists():
+    config.available_features.add("cublas")
+
 # Lets %run tell the variables that a test sets from those of this machine.
 config.environment["LIT_BASE_ENVIRONMENT"] = json.dumps(config.environment)
 
@@ -57,6 +62,8 @@ def words(*arguments):
 flags = words("-std=c++20", f"-I{headers}", f"-I{support}")
 clangxx = f"{words(config.clang)} {flags}"
 kiln = f"{clangxx} {words(f'-fplugin={plugin}')}"
+cudart = words(f"-isystem{toolkit}/include", f"-L{toolkit}/lib64", f"-Wl,-rpath,{toolkit}/lib64")
+cudart += " -lcudart_static"
 run = words(sys.executable, "-IS", support / "run.py") + " '%t.runs'"
 run += " record" if packing else " execute"
 
@@ -70,6 +77,7 @@ config.substitutions += [
     (r"%gxx\b", f"g++ {flags}"),
     (r"%kiln\b", kiln),
     (r"%link\b", words(f"-L{build}/lib", f"-Wl,-rpath,{build}/lib", "-lkiln", "-pthread")),
+    (r"%cudart\b", cudart),
     (r"%plugin\b", words(plugin)),
     (r"%opt\b", words("opt", f"-load-pass-plugin={build}/lib/libkiln_opt.so")),
     (r"%ptx\b", f"{words(support / 'print-temp')} ptx {kiln}"),

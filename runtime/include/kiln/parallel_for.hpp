@@ -65,11 +65,17 @@ KILN_DETAIL_INLINE void launch_loop(const Arguments&...) {
 
 #endif
 
+/// A class, because nvcc replaces an alias or a `decltype` by `index_t`, and so loses the pack.
+template <class Extent>
+struct index_for {
+  using type = index_t;
+};
+
 template <class Body, class... Extents>
 KILN_DETAIL_INLINE void parallel_for(stream_ref on, const Body& body, Extents... extents) {
   if constexpr (!std::is_class_v<Body>)
     static_assert(never<Body>, "the body of kiln::parallel_for is a lambda or a function object");
-  else if constexpr (!std::is_invocable_v<Body&, decltype(static_cast<index_t>(extents))...>)
+  else if constexpr (!std::is_invocable_v<Body&, typename index_for<Extents>::type...>)
     static_assert(never<Body>, "the body of kiln::parallel_for takes one index for each extent");
   else
     detail::launch_loop(on, body, static_cast<index_t>(extents)...);
