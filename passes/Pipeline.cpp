@@ -150,7 +150,7 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
   run(module, {injectCacheOperators, flushDenormals});
   run(module, {lowerAtomics}); // inline PTX would hide them from the optimiser
   // Last, so that a kernel whose checks were all optimised away pays nothing.
-  run(module, {lowerGpuFailures, copyByValueArguments});
+  run(module, {lowerGpuFailures, copyByValueArguments, orientLatches});
 }
 
 void addPipeline(ModulePassManager& passes) { passes.addPass(KilnPass(runHostPipeline)); }

@@ -91,6 +91,7 @@ public:
 
     const Traffic alone(code);
     const SmallVector<Instruction*> seeds = mapIndices();
+    joinEqualArms(code);
     optimizer.run(code, normalForm);
     const LaneAnalysis analysis(code, seeds, lanes);
     if (std::optional<Obstacle> obstacle = findObstacleInRegions(analysis))
@@ -118,6 +119,7 @@ private:
                  builder.CreateAnd(read(nvvm_read_ptx_sreg_tid_x), warpSize - 1));
     for (;;) {
       optimizer.run(code, "instcombine<no-verify-fixpoint>,simplifycfg,early-cse");
+      joinEqualArms(code);
       optimizer.run(code, normalForm);
       const LaneAnalysis warp(code, callsIn(code, nvvm_read_ptx_sreg_tid_x), warpSize);
       SmallVector<Instruction*> votes = callsIn(code, nvvm_vote_ballot_sync);
