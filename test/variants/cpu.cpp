@@ -7,7 +7,7 @@
 using kiln::index_t;
 using kiln::view;
 
-// CHECK-LABEL: define {{.*}} @twice.cpu(
+// CHECK-LABEL: define {{.*}} @cpu.twice(
 // CHECK: store <4 x float>
 // CHECK: {{^}}}
 extern "C" [[kiln::kernel]] void twice(view<float> y, view<const float> x) {
