@@ -88,6 +88,50 @@ struct KernelAttribute final : KilnAttribute {
   }
 };
 
+class LoopAttribute : public KilnAttribute {
+protected:
+  LoopAttribute(StringRef annotation, bool hasLayout)
+      : KilnAttribute(annotation, "functions", hasLayout, KernelAttribute::anyNumber - 1),
+        hasLayout(hasLayout) {}
+
+private:
+  bool isSubject(const Decl& decl) const override {
+    const auto* method = dyn_cast<CXXMethodDecl>(&decl);
+    return isa<FunctionDecl>(decl) && !(method && isLambdaCallOperator(method));
+  }
+
+  bool check(Sema& sema, const Decl& /*decl*/, const ParsedAttr& parsed,
+             ArrayRef<Expr*> arguments) const override {
+    const auto isLayout = [](const Expr* argument) {
+      const auto* text = dyn_cast<clang::StringLiteral>(argument);
+      return text && text->isOrdinary();
+    };
+    const auto isTypeList = [](const Expr* argument) { return !typesIn(*argument).empty(); };
+    const auto isOption = [&](const Expr* argument) {
+      return !hasLayout &&
+             (argument->isTypeDependent() || hasKilnType(*argument, "identity_value") ||
+              hasKilnType(*argument, "reorderable_tag"));
+    };
+    if (!hasLayout || (!arguments.empty() && isLayout(arguments.consume_front()))) {
+      const ArrayRef options = arguments.drop_while(isTypeList);
+      if (options.size() <= 2 && llvm::all_of(options, isOption))
+        return true;
+    }
+    diagnose(sema.Diags, parsed.getLoc(), Diag::BadLoopArgument) << hasLayout;
+    return false;
+  }
+
+  bool hasLayout;
+};
+
+struct VectorizeAttribute final : LoopAttribute {
+  VectorizeAttribute() : LoopAttribute(annotation::vectorize, /*hasLayout=*/false) {}
+};
+
+struct GuvectorizeAttribute final : LoopAttribute {
+  GuvectorizeAttribute() : LoopAttribute(annotation::guvectorize, /*hasLayout=*/true) {}
+};
+
 struct SharedAttribute final : KilnAttribute {
   SharedAttribute()
       : KilnAttribute(annotation::shared, "static variables that are not const or thread_local", 0,
@@ -191,6 +235,8 @@ const ParsedAttrInfoRegistry::Add<MaxRegistersAttribute> registersEntry("kiln::m
 const ParsedAttrInfoRegistry::Add<LoadAttribute> loadEntry("kiln::load", "");
 const ParsedAttrInfoRegistry::Add<StoreAttribute> storeEntry("kiln::store", "");
 const ParsedAttrInfoRegistry::Add<KernelAttribute> kernelEntry("kiln::kernel", "");
+const ParsedAttrInfoRegistry::Add<VectorizeAttribute> vectorizeEntry("kiln::vectorize", "");
+const ParsedAttrInfoRegistry::Add<GuvectorizeAttribute> guvectorizeEntry("kiln::guvectorize", "");
 const ParsedAttrInfoRegistry::Add<SharedAttribute> sharedEntry("kiln::shared", "");
 const ParsedAttrInfoRegistry::Add<CooperativeAttribute> cooperativeEntry("kiln::cooperative", "");
 const ParsedAttrInfoRegistry::Add<NoVariantsAttribute> noVariantsEntry("kiln::no_variants", "");
@@ -220,6 +266,11 @@ ArrayRef<TemplateArgument> typesIn(const Expr& argument) {
   if (!list || !isKilnDecl(*list, "type_list"))
     return {};
   return list->getTemplateArgs()[0].getPackAsArray();
+}
+
+bool hasKilnType(const Expr& argument, StringRef name) {
+  const CXXRecordDecl* record = argument.getType()->getAsCXXRecordDecl();
+  return record && isKilnDecl(*record, name);
 }
 
 bool isKilnDecl(const NamedDecl& decl, StringRef name) {

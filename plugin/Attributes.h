@@ -13,6 +13,9 @@ bool isKernel(const clang::FunctionDecl& function);
 /// The types in an argument of `kiln::kernel`; empty if it is no `kiln::types`.
 llvm::ArrayRef<clang::TemplateArgument> typesIn(const clang::Expr& argument);
 
+/// Whether `argument` is of Kiln's class or class template `name`.
+bool hasKilnType(const clang::Expr& argument, llvm::StringRef name);
+
 bool isInKilnNamespace(const clang::Decl& decl);
 
 /// Whether `decl` is `name` in the namespace `kiln`, or in one nested in it.

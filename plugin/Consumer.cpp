@@ -70,6 +70,7 @@ void Consumer::visit(Decl& decl) {
 }
 
 void Consumer::visitFunction(FunctionDecl& function) {
+  ufuncs.visit(function);
   if (!isKernel(function)) {
     placeholders.noteInstantiation(compiler.getSema(), function);
     if (function.doesThisDeclarationHaveABody())
@@ -103,9 +104,10 @@ void Consumer::instantiateListedTypes() {
 
 void Consumer::addEntry(const Interface& interface, FunctionDecl& kernel) {
   Sema& sema = compiler.getSema();
-  const std::optional<core::kernel> description = describeKernel(sema, interface, kernel);
+  std::optional<core::kernel> description = describeKernel(sema, interface, kernel);
   if (!description)
     return;
+  ufuncs.complete(kernel, *description);
   FunctionDecl* entry = interface.declareEntry(kernel);
   if (!entry) {
     diagnose(sema.Diags, kernel.getLocation(), Diag::NoEntry) << &kernel;
@@ -137,8 +139,9 @@ void Consumer::HandleTranslationUnit(ASTContext& context) {
   const DiagnosticErrorTrap errors(sema.Diags);
   const std::optional<Interface> interface = Interface::find(sema);
   if (!interface) {
-    if (!kernels.empty() && !errors.hasErrorOccurred())
-      diagnose(sema.Diags, kernels.front()->getLocation(), Diag::MissingHeader);
+    const FunctionDecl* first = kernels.empty() ? ufuncs.first() : kernels.front();
+    if (first && !errors.hasErrorOccurred())
+      diagnose(sema.Diags, first->getLocation(), Diag::MissingHeader);
     return;
   }
 
@@ -149,10 +152,13 @@ void Consumer::HandleTranslationUnit(ASTContext& context) {
   // A file that loads a precompiled header is handed whatever is `used` in it, and takes it from
   // there.
   if (sema.TUKind == TU_Prefix) {
+    ufuncs.markUsed(sema);
     for (FunctionDecl* kernel : kernels)
       kernel->addAttr(UsedAttr::CreateImplicit(context));
     return;
   }
+
+  ufuncs.instantiateKernels(sema, *interface);
 
   // An entry may instantiate placeholders, and an answer may instantiate kernels.
   size_t next = 0;

@@ -3,6 +3,7 @@
 
 #include "plugin/Interface.h"
 #include "plugin/Placeholders.h"
+#include "plugin/Ufuncs.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -33,6 +34,7 @@ private:
   llvm::SetVector<clang::FunctionDecl*> kernels; ///< definitions; instantiating one may add more
   llvm::SmallVector<clang::FunctionTemplateDecl*> pendingTemplates;
   Placeholders placeholders;
+  Ufuncs ufuncs;
 };
 
 } // namespace kiln

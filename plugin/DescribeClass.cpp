@@ -50,6 +50,10 @@ object_layout TypeDescriber::describeClass(QualType type, const CXXRecordDecl& r
     return {core::type(type_kind::float16)};
   if (isKilnDecl(record, "bfloat16"))
     return {core::type(type_kind::bfloat16)};
+  if (isKilnDecl(record, "datetime64"))
+    return {core::type::datetime(core::time_unit::generic)};
+  if (isKilnDecl(record, "timedelta64"))
+    return {core::type::timedelta(core::time_unit::generic)};
   if (standardName(&record) == "nullopt_t")
     return {core::type(type_kind::none)};
   if (const auto* specialization = dyn_cast<ClassTemplateSpecializationDecl>(&record))

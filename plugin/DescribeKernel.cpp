@@ -18,14 +18,6 @@ namespace {
 constexpr unsigned maxBlockThreads = 1024;
 constexpr unsigned maxResidentBlocks = 32;
 
-std::string locationOf(const FunctionDecl& kernel) {
-  const ASTContext& context = kernel.getASTContext();
-  const PresumedLoc place = context.getSourceManager().getPresumedLoc(kernel.getLocation());
-  SmallString<128> file(place.getFilename());
-  context.getLangOpts().remapPathPrefix(file);
-  return (file + ":" + Twine(place.getLine())).str();
-}
-
 bool hasReturn(const Stmt* statement) {
   return statement && !isa<LambdaExpr>(statement) &&
          (isa<ReturnStmt>(statement) || llvm::any_of(statement->children(), hasReturn));
@@ -139,6 +131,14 @@ private:
 };
 
 } // namespace
+
+std::string locationOf(const FunctionDecl& kernel) {
+  const ASTContext& context = kernel.getASTContext();
+  const PresumedLoc place = context.getSourceManager().getPresumedLoc(kernel.getLocation());
+  SmallString<128> file(place.getFilename());
+  context.getLangOpts().remapPathPrefix(file);
+  return (file + ":" + Twine(place.getLine())).str();
+}
 
 std::string kernelName(const FunctionDecl& kernel) {
   PrintingPolicy policy = kernel.getASTContext().getPrintingPolicy();

@@ -9,6 +9,9 @@ namespace kiln {
 /// As a launch by name spells it: no template arguments, and no inline or anonymous namespace.
 std::string kernelName(const clang::FunctionDecl& kernel);
 
+/// "file:line".
+std::string locationOf(const clang::FunctionDecl& kernel);
+
 /// Reports what no kernel may be, as far as this declaration shows it.
 bool checkKernelDeclaration(const clang::FunctionDecl& kernel);
 

@@ -50,6 +50,8 @@ NamedDecl* Interface::lookUp(StringRef name) const {
   return found ? found : lookUpIn(detail->getParent(), name);
 }
 
+int64_t Interface::constant(StringRef name) const { return valueOf(get<VarDecl>(name)); }
+
 QualType Interface::argumentType(QualType type, SourceLocation where) const {
   TemplateArgumentListInfo arguments(where, where);
   arguments.addArgument(typeArgument(*sema, type, where));

@@ -17,6 +17,10 @@ public:
     return *llvm::cast<DeclKind>(lookUp(name));
   }
 
+  /// For a declaration of another header, which the file may lack.
+  bool has(llvm::StringRef name) const { return lookUp(name) != nullptr; }
+  int64_t constant(llvm::StringRef name) const;
+
   /// The form in which a `type` crosses into a kernel; null after an error.
   clang::QualType argumentType(clang::QualType type, clang::SourceLocation where) const;
 

@@ -15,11 +15,15 @@ namespace {
 using Combination = SmallVector<QualType>;
 
 SmallVector<Combination> combinationsOf(const FunctionTemplateDecl& pattern) {
-  const AnnotateAttr* attribute = findAnnotation(*pattern.getTemplatedDecl(), annotation::kernel);
-  if (!attribute || attribute->args_size() == 0)
+  SmallVector<const Expr*> lists;
+  for (const StringRef tag : {annotation::kernel, annotation::vectorize, annotation::guvectorize})
+    if (const AnnotateAttr* attribute = findAnnotation(*pattern.getTemplatedDecl(), tag))
+      llvm::copy_if(attribute->args(), std::back_inserter(lists),
+                    [](const Expr* argument) { return !typesIn(*argument).empty(); });
+  if (lists.empty())
     return {};
   SmallVector<Combination> combinations(1);
-  for (const Expr* list : attribute->args()) {
+  for (const Expr* list : lists) {
     SmallVector<Combination> longer;
     for (const Combination& start : combinations)
       for (const TemplateArgument& type : typesIn(*list))

@@ -18,6 +18,8 @@ add_library(kiln_core STATIC
   type.cpp
   type_node.cpp
   type_text.cpp
+  ufunc.cpp
+  ufunc_layout.cpp
   variant_choice.cpp
 )
 # Included as "core/NAME.hpp".

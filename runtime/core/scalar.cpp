@@ -195,20 +195,18 @@ bool is_calendar_unit(time_unit unit) { return unit == time_unit::Y || unit == t
 
 /// Counts `value` in the unit `to`, by way of each unit between.
 verdict rescale(number& value, time_unit from, time_unit to) {
-  // How many of the next unit make each one. Months and weeks have no ratio.
-  constexpr unsigned next[] = {0, 12, 0, 7, 24, 60, 60, 1000, 1000, 1000, 1000, 1000, 1000};
   constexpr uint128 not_a_time = uint128{1} << 63;
   if (value.magnitude == not_a_time || from == time_unit::generic)
     return survived;
   for (auto unit = static_cast<std::size_t>(from); unit < static_cast<std::size_t>(to); ++unit) {
-    value.magnitude *= next[unit];
+    value.magnitude *= ticks_of_next_unit[unit];
     if (value.magnitude >= not_a_time)
       return out_of_range;
   }
   for (auto unit = static_cast<std::size_t>(to); unit < static_cast<std::size_t>(from); ++unit) {
-    if (value.magnitude % next[unit] != 0)
+    if (value.magnitude % ticks_of_next_unit[unit] != 0)
       return inexact;
-    value.magnitude /= next[unit];
+    value.magnitude /= ticks_of_next_unit[unit];
   }
   return survived;
 }

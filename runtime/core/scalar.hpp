@@ -5,6 +5,10 @@
 
 namespace kiln::core {
 
+/// For each `time_unit`, how many of the next make one. Months and weeks have no ratio.
+inline constexpr unsigned ticks_of_next_unit[] = {0,    12,   0,    7,    24,   60,  60,
+                                                  1000, 1000, 1000, 1000, 1000, 1000};
+
 /// Whether `convert_scalar` takes this pair: numbers, enums, and times whose units have a ratio.
 bool can_convert_scalar(type from, type to);
 

@@ -26,14 +26,18 @@ any_view::any_view(kiln::type element, void* data, const detail::index_list& sha
 any_view::any_view(kiln::type element, void* data, const detail::index_list& shape,
                    const detail::index_list& byte_strides) {
   describe(element, shape);
-  if (byte_strides.size() != shape.size())
-    refuse("any_view: ", byte_strides.size(), " strides were given for ", shape.size(), " extents");
+  restride(byte_strides);
+  adopt(data);
+}
+
+void any_view::restride(const detail::index_list& byte_strides) {
+  if (std::cmp_not_equal(byte_strides.size(), rank_))
+    refuse("any_view: ", byte_strides.size(), " strides were given for ", rank_, " extents");
   std::copy_n(byte_strides.data(), rank_, object_.geometry + rank_);
   if (!is_contiguous(layout_kind::c_order))
-    type_ = kiln::type::array(element, rank_,
+    type_ = kiln::type::array(dtype(), rank_,
                               is_contiguous(layout_kind::f_order) ? layout_kind::f_order
                                                                   : layout_kind::strided);
-  adopt(data);
 }
 
 void any_view::describe(kiln::type element, const detail::index_list& shape) {
@@ -145,6 +149,12 @@ any_array::any_array(detail::contents initial, const stream_ref* on, kiln::type 
                                                      view_.rank(), element.size(), initial, on);
   view_.object_.data = memory.data;
   owner_ = memory.owner;
+}
+
+any_array::any_array(const stream_ref* on, kiln::type element, const detail::index_list& shape,
+                     const detail::index_list& byte_strides)
+    : any_array(detail::contents::unspecified, on, element, shape) {
+  view_.restride(byte_strides);
 }
 
 any_array::any_array(any_array&& other) noexcept

@@ -6,7 +6,8 @@
 
 namespace kiln {
 
-/// Owns its memory, in C order. Make one with `empty` or `zeros`, or from a `device_array`.
+/// Owns its memory. Make one with `empty` or `zeros`, or from a `device_array`. It is in C order,
+/// unless a ufunc gave it the order of its inputs.
 class KILN_DETAIL_API any_array {
 public:
   any_array() = default;
@@ -21,6 +22,10 @@ public:
   /// For Kiln's own use.
   any_array(detail::contents initial, const stream_ref* on, kiln::type element,
             const detail::index_list& shape);
+
+  /// Likewise; `byte_strides` are those of some contiguous order.
+  any_array(const stream_ref* on, kiln::type element, const detail::index_list& shape,
+            const detail::index_list& byte_strides);
 
   any_array(any_array&& other) noexcept;
   any_array& operator=(any_array&& other) noexcept;

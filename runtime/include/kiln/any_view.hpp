@@ -129,6 +129,7 @@ private:
   bool is_aligned(std::size_t alignment) const noexcept;
   /// Contiguous in C order, with no data yet.
   void describe(kiln::type element, const detail::index_list& shape);
+  void restride(const detail::index_list& byte_strides);
   void adopt(void* data);
 
   kiln::type type_;

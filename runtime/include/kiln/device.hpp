@@ -15,5 +15,6 @@
 #include <kiln/print.hpp>
 #include <kiln/thread.hpp>
 #include <kiln/vec.hpp>
+#include <kiln/vectorize.hpp>
 #include <kiln/view.hpp>
 #include <kiln/warp.hpp>

@@ -13,6 +13,8 @@
 #include <kiln/launch_by_name.hpp>
 #include <kiln/launch_config.hpp>
 #include <kiln/parallel_for.hpp>
+#include <kiln/reduce.hpp>
 #include <kiln/round_trip.hpp>
 #include <kiln/stream.hpp>
+#include <kiln/ufunc.hpp>
 #include <kiln/variable.hpp>

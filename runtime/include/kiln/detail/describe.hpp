@@ -153,6 +153,10 @@ private:
       return {type::parse("float16")};
     } else if constexpr (name_starts_with<T>("kiln::bfloat16]")) {
       return {type::parse("bfloat16")};
+    } else if constexpr (name_starts_with<T>("kiln::datetime64]")) {
+      return {type::parse("datetime64")};
+    } else if constexpr (name_starts_with<T>("kiln::timedelta64]")) {
+      return {type::parse("timedelta64")};
     } else if constexpr (std::is_class_v<T>) {
       const described_object known = from_standard_library<T>();
       return known.type == type() ? otherwise() : known;

@@ -1,0 +1,213 @@
+// The kernels of a reduction. Each combines neighbours only, so `Op` need not be commutative, and
+// the grouping depends on the plan alone, so results repeat. They read `Element`s and accumulate
+// `T`s; `Code` is that of both if the plan may have casts.
+#pragma once
+
+#include <kiln/detail/ufunc/access.hpp>
+#include <kiln/warp.hpp>
+
+namespace kiln::detail {
+
+/// A ufunc's loop as an `Op`.
+template <auto Function>
+struct loop_operation {
+  template <class T>
+  KILN_DETAIL_INLINE T operator()(const T& left, const T& right) const {
+    if constexpr (requires { Function(left, right); }) {
+      return Function(left, right);
+    } else {
+      slot<T> result = {};
+      Function(left, right, *result);
+      return *result;
+    }
+  }
+};
+
+template <class Op, number_code Code, class Element, class T>
+struct folder {
+  static constexpr int lanes = wide_lanes(sizeof(Element));
+
+  KILN_DETAIL_INLINE static slot<T> convert(slot<Element> element) {
+    slot<T> value;
+    value.set(static_cast<T>(*element));
+    return value;
+  }
+  KILN_DETAIL_INLINE slot<T> combine(slot<T> left, slot<T> right) const {
+    left.set(static_cast<T>(op(*left, *right)));
+    return left;
+  }
+  KILN_DETAIL_INLINE void append(slot<T>& total, bool is_first, slot<T> next) const {
+    total = is_first ? next : combine(total, next);
+  }
+
+  /// Only a wide plan has more than one lane, and it has no casts.
+  template <int Lanes>
+  KILN_DETAIL_INLINE void load(pack<Element, Lanes>& values, const char* at) const {
+    if constexpr (Lanes == 1)
+      load_element<Element, Code>(values.items[0], at, plan.operands[0].cast);
+    else
+      values.load(at);
+  }
+  KILN_DETAIL_INLINE slot<T> read(const char* at) const {
+    pack<Element, 1> value;
+    load(value, at);
+    return convert(value.items[0]);
+  }
+
+  template <int Count>
+  KILN_DETAIL_INLINE slot<T> tree(const slot<Element>* items) const {
+    if constexpr (Count == 1)
+      return convert(*items);
+    else
+      return combine(tree<Count / 2>(items), tree<Count / 2>(items + Count / 2));
+  }
+
+  template <number_code OutputCode = Code>
+  KILN_DETAIL_INLINE void finish(slot<T> total, char* at) const {
+    if (plan.has_start)
+      total = combine(start, total);
+    store_element<T, OutputCode>(total, at, plan.operands[1].cast);
+  }
+
+  KILN_DETAIL_INLINE index_t chunk_length(std::uint32_t position) const {
+    const index_t left = plan.length - position * plan.chunk;
+    return left < plan.chunk ? left : plan.chunk;
+  }
+
+  /// Folds `count` packs from `at` into the first thread of the group. The whole warp takes the
+  /// steps of a full chunk, so that it can shuffle as one.
+  template <int Lanes>
+  KILN_DETAIL_INLINE slot<T> fold_row(const char* at, int count, int thread) const {
+    const int group = 1 << plan.lane_bits;
+    const index_t step = plan.stride * Lanes * group;
+    at += plan.stride * Lanes * thread;
+    slot<T> total = {};
+    KILN_DETAIL_NO_UNROLL
+    for (int done = 0; done < static_cast<int>(plan.chunk / Lanes); done += group * reduce_depth) {
+      pack<Element, Lanes> loaded[reduce_depth] = {};
+      slot<T> values[reduce_depth] = {};
+      const auto has = [&](int u, int neighbour) KILN_DETAIL_INLINE_LAMBDA {
+        return done + u * group + thread + neighbour < count;
+      };
+      repeat<reduce_depth>([&](int u) KILN_DETAIL_INLINE_LAMBDA {
+        if (has(u, 0))
+          load(loaded[u], at + u * step);
+      });
+      repeat<reduce_depth>([&](int u) KILN_DETAIL_INLINE_LAMBDA {
+        if (has(u, 0))
+          values[u] = tree<Lanes>(loaded[u].items);
+      });
+      KILN_DETAIL_NO_UNROLL
+      for (int distance = 1; distance < group; distance *= 2)
+        repeat<reduce_depth>([&](int u) KILN_DETAIL_INLINE_LAMBDA {
+          const slot<T> next = kiln::shfl_down_sync(full_mask, values[u], distance);
+          if ((thread & (2 * distance - 1)) == 0 && has(u, distance))
+            values[u] = combine(values[u], next);
+        });
+      repeat<reduce_depth>([&](int u) KILN_DETAIL_INLINE_LAMBDA {
+        if (thread == 0 && has(u, 0))
+          append(total, u == 0 && done == 0, values[u]);
+      });
+      at += reduce_depth * step;
+    }
+    return total;
+  }
+
+  KILN_DETAIL_INLINE void rows() const {
+    const std::uint32_t item = plan_thread() >> plan.lane_bits;
+    const auto thread = static_cast<int>(plan_thread() - (item << plan.lane_bits));
+    const bool is_busy = item < plan.space.count;
+    const auto [at, along] = locate(plan.space, plan.operands, is_busy ? item : 0);
+    const int length = is_busy ? static_cast<int>(chunk_length(along[0])) : 0;
+
+    const bool is_wide = lanes > 1 && plan.is_wide;
+    slot<T> total = is_wide ? fold_row<lanes>(at[0], length / lanes, thread)
+                            : fold_row<1>(at[0], length, thread);
+    if (thread != 0 || !is_busy)
+      return;
+    KILN_DETAIL_NO_UNROLL
+    for (int i = is_wide ? length - length % lanes : length; i < length; ++i)
+      append(total, i == 0, convert(reinterpret_cast<const slot<Element>*>(at[0])[i]));
+    finish(total, at[1]);
+  }
+
+  /// Folds `Lanes` neighbouring runs, none of them empty.
+  template <int Lanes>
+  KILN_DETAIL_INLINE void fold_columns(const char* at, index_t length, char* output) const {
+    slot<T> totals[Lanes] = {};
+    KILN_DETAIL_NO_UNROLL
+    for (index_t done = 0; done < length; done += reduce_depth, at += reduce_depth * plan.stride) {
+      pack<Element, Lanes> loaded[reduce_depth] = {};
+      const auto each_row = [&](auto body) KILN_DETAIL_INLINE_LAMBDA {
+        repeat<reduce_depth>([&](int u) KILN_DETAIL_INLINE_LAMBDA {
+          if (u == 0 || done + u < length)
+            body(u);
+        });
+      };
+      each_row([&](int u) KILN_DETAIL_INLINE_LAMBDA { load(loaded[u], at + u * plan.stride); });
+      slot<T> values[Lanes];
+      each_row([&](int u) KILN_DETAIL_INLINE_LAMBDA {
+        repeat<Lanes>([&](int i) KILN_DETAIL_INLINE_LAMBDA {
+          append(values[i], u == 0, convert(loaded[u].items[i]));
+        });
+      });
+      repeat<Lanes>([&](int i)
+                        KILN_DETAIL_INLINE_LAMBDA { append(totals[i], done == 0, values[i]); });
+    }
+    repeat<Lanes>([&](int i) KILN_DETAIL_INLINE_LAMBDA {
+      finish<(Lanes == 1 ? Code : number_code::none)>(
+          totals[i], output + i * (plan.operands[1].strides[0] / Lanes));
+    });
+  }
+
+  KILN_DETAIL_INLINE void columns(std::uint32_t item) const {
+    const auto [at, along] = locate(plan.space, plan.operands, item);
+    const index_t length = chunk_length(plan.chunk_axis == 0 ? along[0] : along[1]);
+    if (length == 0)
+      store_element<T, Code>(start, at[1], plan.operands[1].cast);
+    else if (lanes > 1 && plan.is_wide)
+      fold_columns<lanes>(at[0], length, at[1]);
+    else
+      fold_columns<1>(at[0], length, at[1]);
+  }
+
+  KILN_DETAIL_INLINE void in_order(std::uint32_t item) const {
+    const auto [at, along] = locate(plan.space, plan.operands, item);
+    slot<T> total = start;
+    KILN_DETAIL_NO_UNROLL
+    for (std::uint32_t run = 0; run < plan.runs.count; ++run) {
+      const char* const first =
+          at[0] + (locate(plan.runs, plan.run_offsets, run).at[0] - plan.run_offsets[0].data);
+      KILN_DETAIL_NO_UNROLL
+      for (index_t i = 0; i < plan.length; ++i)
+        append(total, !plan.has_start && run == 0 && i == 0, read(first + i * plan.stride));
+    }
+    store_element<T, Code>(total, at[1], plan.operands[1].cast);
+  }
+
+  const reduce_plan& plan;
+  const slot<T>& start;
+  Op& op;
+};
+
+/// A group of threads an item, for runs whose elements are close together.
+template <class Op, int Code, class Element, class T>
+KILN_DETAIL_PLANNED_KERNEL void reduce_rows(slot<reduce_plan> plan, slot<T> start, Op op) {
+  folder<Op, number_code{Code}, Element, T>{*plan, start, op}.rows();
+}
+
+/// A thread an item.
+template <class Op, int Code, class Element, class T>
+KILN_DETAIL_PLANNED_KERNEL void reduce_columns(slot<reduce_plan> plan, slot<T> start, Op op) {
+  if (const std::uint32_t item = plan_thread(); item < (*plan).space.count)
+    folder<Op, number_code{Code}, Element, T>{*plan, start, op}.columns(item);
+}
+
+/// A thread an output, strictly from left to right.
+template <class Op, int Code, class Element, class T>
+KILN_DETAIL_PLANNED_KERNEL void reduce_in_order(slot<reduce_plan> plan, slot<T> start, Op op) {
+  if (const std::uint32_t item = plan_thread(); item < (*plan).space.count)
+    folder<Op, number_code{Code}, Element, T>{*plan, start, op}.in_order(item);
+}
+
+} // namespace kiln::detail

@@ -1,0 +1,45 @@
+// The loops of each ufunc, gathered from the manifests of the loaded code.
+#pragma once
+
+#include "core/ufunc.hpp"
+#include "src/registry.hpp"
+
+namespace kiln::runtime {
+
+struct loop {
+  /// Null if the loop has no such kernel.
+  kernel* kernel_for(core::loop_role role) const { return kernels[static_cast<std::size_t>(role)]; }
+
+  const core::kernel* description = nullptr; ///< of any of its kernels
+  std::vector<core::type> parameters;        ///< elements, or a gufunc's views
+  std::array<kernel*, static_cast<std::size_t>(core::loop_role::copy) + 1> kernels = {};
+};
+
+struct loop_set {
+  std::string name;
+  std::uint64_t generation = 0;
+  std::size_t inputs = 0;
+  std::size_t outputs = 0;
+  std::optional<core::core_layout> layout; ///< of a gufunc
+  std::vector<loop> loops;
+  std::vector<core::loop_signature> signatures; ///< one for each loop
+};
+
+} // namespace kiln::runtime
+
+namespace kiln::detail {
+
+struct ufunc_entry {
+  /// Takes no lock unless a library was loaded or unloaded since. Throws if there is no loop.
+  const runtime::loop_set& loops();
+
+  static ufunc_entry& intern(std::string_view name, std::string_view file);
+
+  std::string name;
+  std::string file;
+  std::atomic<const runtime::loop_set*> current = nullptr;
+  /// Another thread may still be using an earlier one. Changed only inside `with_kernels`.
+  std::deque<runtime::loop_set> all = {};
+};
+
+} // namespace kiln::detail

@@ -1,0 +1,26 @@
+// Picks and launches the kernels that apply a loop, once the operands are all in place.
+#pragma once
+
+#include "src/ufunc/loops.hpp"
+#include "src/ufunc/operand.hpp"
+
+namespace kiln::runtime {
+
+struct loop_run {
+  const loop& chosen;
+  std::size_t inputs;
+  std::span<const operand> operands; ///< a scalar already has the loop's type
+  std::span<const core::type> types; ///< the loop's, for each operand's elements
+  std::span<const index_t> shape;    ///< to which they broadcast; not empty
+  stream_ref stream;
+};
+
+void run_elementwise(const loop_run& run);
+
+/// `cores` has the number of core dimensions of each operand.
+void run_on_cores(const loop_run& run, std::span<const std::size_t> cores);
+
+/// Between two arrays of one shape that do not overlap, with any cast within a kind.
+void copy_elements(const loop& any, const operand& from, const operand& to, stream_ref on);
+
+} // namespace kiln::runtime
