@@ -4,11 +4,13 @@
 #include "src/inspect/kernel_info.hpp"
 #include "src/registry.hpp"
 #include "src/types.hpp"
+#include "src/ufunc/loops.hpp"
 
 #include <dlfcn.h>
 #include <link.h>
 
 #include <algorithm>
+#include <set>
 
 namespace kiln::detail {
 namespace {
@@ -52,6 +54,20 @@ std::vector<kernel_info> kernels_of(loaded_library library) {
         kernels.push_back(runtime::info_of(each->owner.manifest, each->description));
   });
   return kernels;
+}
+
+std::vector<ufunc> ufuncs_of(loaded_library library) {
+  std::set<std::string> names;
+  runtime::with_kernels("", [&](std::span<runtime::kernel* const> loaded) {
+    for (const runtime::kernel* each : loaded)
+      if (const auto& loop = each->description.loop;
+          loop && loop->role != core::loop_role::copy && library.holds(&each->owner.record))
+        names.insert(each->description.name);
+  });
+  std::vector<ufunc> ufuncs;
+  for (const std::string& name : names)
+    ufuncs.emplace_back(ufunc_entry::intern(name, "", library));
+  return ufuncs;
 }
 
 type passed_by_value(type element) {

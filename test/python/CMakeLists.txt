@@ -3,7 +3,7 @@ if(NOT KILN_BUILD_PYTHON OR NOT compiler_loads_plugin)
 endif()
 find_package(Python REQUIRED COMPONENTS Interpreter)
 
-foreach(name IN ITEMS kernels other)
+foreach(name IN ITEMS kernels other ufuncs)
   add_library(python_${name} MODULE ${name}.cpp)
   kiln_enable(python_${name})
 endforeach()

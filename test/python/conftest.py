@@ -15,6 +15,11 @@ def lib(libraries):
     return kiln.load(libraries / "libpython_kernels.so")
 
 
+@pytest.fixture(scope="session")
+def ufuncs(libraries):
+    return kiln.load(libraries / "libpython_ufuncs.so")
+
+
 @pytest.fixture(params=["default", "staged"])
 def either_path(request):
     """Runs a test again with host arrays copied in and back, as they always are for a GPU."""

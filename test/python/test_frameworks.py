@@ -135,3 +135,17 @@ def test_results_are_shared_in_order(lib, torch, cupy):
             shared = consume(y)
             assert shared.tolist() == [value] * N
             assert shared.__cuda_array_interface__["data"][0] == address
+
+
+def test_ufuncs_between_libraries(lib, ufuncs, torch, cupy):
+    with torch.cuda.stream(torch.cuda.Stream()):
+        x = torch.zeros((3, N), device="cuda")
+        for value in (1, 2, 3):
+            torch.cuda._sleep(SLOW)
+            x.fill_(value)
+            x[0] = 0
+            total = ufuncs.plus(x.T, 0.5)
+            expected = (x.T + 0.5).tolist()
+            assert torch.from_dlpack(total).tolist() == cupy.asarray(total).tolist() == expected
+            assert ufuncs.plus(x, x, out=x) is x
+            assert torch.from_dlpack(ufuncs.plus.reduce(x, 0)).tolist() == [4 * value] * N

@@ -181,7 +181,7 @@ def test_libraries_keep_their_own_overloads(lib, libraries):
     other = kiln.load(libraries / "libpython_other.so")
     assert [first(other.which, 1), first(other.which, np.int8(1))] == [100, 101]
     assert [first(lib.which, 1), first(lib.which, np.int8(1))] == [2, 2]
-    assert list(other) == ["which"]
+    assert list(other) == ["which", "plus"]
 
 
 def test_rebuilt_library_is_loaded_anew(libraries, tmp_path, monkeypatch):

@@ -52,6 +52,8 @@ public:
   /// Throws if no loaded code has such a loop. The `static` loops of the source `file` hide those
   /// of other files.
   explicit ufunc(detail::text name, detail::text file = __BASE_FILE__);
+  /// For Kiln's own use.
+  explicit ufunc(detail::ufunc_entry& entry) noexcept : entry_(&entry) {}
 
   /// The same, with its work ordered on `stream`.
   [[nodiscard]] ufunc on(stream_ref stream) const noexcept {

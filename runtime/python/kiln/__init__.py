@@ -26,6 +26,7 @@ from ._errors import (
     OverloadError,
 )
 from ._library import Namespace, load
+from ._ufuncs import Ufunc
 
 __all__ = [
     "ArgumentError",
@@ -39,6 +40,7 @@ __all__ = [
     "OutOfMemoryError",
     "OverloadError",
     "Stream",
+    "Ufunc",
     "compile",
     "current_backend",
     "current_device",

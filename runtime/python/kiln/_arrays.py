@@ -16,7 +16,7 @@ Shape = SupportsIndex | Iterable[SupportsIndex]
 
 
 class DeviceArray(_core.Array):
-    """Owns memory in C order. Other libraries view it through DLPack or the CUDA array interface.
+    """Owns its memory. Other libraries view it through DLPack or the CUDA array interface.
 
     Work on it is ordered on the stream that it was made with.
     """
@@ -26,6 +26,11 @@ class DeviceArray(_core.Array):
     @property
     def shape(self) -> tuple[int, ...]:
         return tuple(self._shape)
+
+    @property
+    def strides(self) -> tuple[int, ...]:
+        """In bytes. A ufunc's result follows the order of its inputs; any other is in C order."""
+        return tuple(self._strides)
 
     @property
     def ndim(self) -> int:
@@ -72,7 +77,7 @@ class DeviceArray(_core.Array):
             "typestr": dtype.str,
             "descr": dtype.descr,
             "data": (self._address, False),
-            "strides": None,
+            "strides": self.strides,
             "stream": self._stream or LEGACY_DEFAULT_STREAM,
         }
 

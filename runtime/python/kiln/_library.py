@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from . import _core
 from ._errors import Error
+from ._ufuncs import Ufunc
 
 
 class Namespace:
@@ -60,7 +61,10 @@ _names_given: set[str] = set()
 
 
 def _open(path: str, description: str) -> Namespace:
-    members = _core.open_library(os.fsencode(path))
+    members = {
+        name: Ufunc(member) if isinstance(member, _core.Loops) else member
+        for name, member in _core.open_library(os.fsencode(path)).items()
+    }
     if not members:
         raise Error(
             f"{description} has no kernels that can be launched by name; compile it with the "
@@ -70,7 +74,7 @@ def _open(path: str, description: str) -> Namespace:
 
 
 def load(path: str | os.PathLike[str]) -> Namespace:
-    """The kernels of a shared library, which stays loaded.
+    """The kernels and ufuncs of a shared library, which stays loaded.
 
     A name with no folder is looked for in the current folder, and then as `dlopen` does. If the
     file was rebuilt since it was last loaded, this gives the new one.

@@ -124,6 +124,11 @@ void bind_arrays(nb::module_& module) {
                    [](const array& self) {
                      return index_vector(self.ref.shape, self.ref.shape + self.ref.rank);
                    })
+      .def_prop_ro("_strides",
+                   [](const array& self) {
+                     return index_vector(self.ref.byte_strides,
+                                         self.ref.byte_strides + self.ref.rank);
+                   })
       .def_prop_ro("_device", [](const array& self) { return self.ref.device; })
       .def_prop_ro("_stream",
                    [](const array& self) {

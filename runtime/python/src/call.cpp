@@ -122,7 +122,7 @@ any_argument call::erase(const value& given) {
     return given.known;
   if (!given.array)
     return given.aggregate == type() ? erase_tuple(given.members) : erase_aggregate(given);
-  const any_view& view = view_of(*given.array);
+  const any_view& view = *make<any_view>(given.array->array.view());
   if (!given.as_pointer)
     return view;
   if (!view.is_contiguous())
@@ -131,13 +131,17 @@ any_argument call::erase(const value& given) {
   return {type::pointer(view.dtype(), view.is_read_only()), make<void*>(view.data())};
 }
 
+const any_argument* call::erase(std::span<const value> given) {
+  const std::span<any_argument> erased = make_list<any_argument>(given.size());
+  std::ranges::transform(given, erased.begin(), [&](const value& each) { return erase(each); });
+  return erased.data();
+}
+
 any_argument call::erase_tuple(std::span<const value> members) {
-  const std::span<any_argument> erased = make_list<any_argument>(members.size());
+  const std::span erased(erase(members), members.size());
   std::string spelling;
-  for (std::size_t i = 0; i < members.size(); ++i) {
-    erased[i] = erase(members[i]);
-    spelling += (i > 0 ? ", " : "") + std::string(erased[i].described.type.spelling());
-  }
+  for (const any_argument& member : erased)
+    spelling += (spelling.empty() ? "" : ", ") + std::string(member.described.type.spelling());
   const type whole = type::parse("(" + spelling + (members.size() == 1 ? ",)" : ")"));
   auto* const object = static_cast<char*>(arena_.allocate(whole.size() + 1));
   std::size_t offset = 0;

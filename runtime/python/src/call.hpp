@@ -62,9 +62,9 @@ public:
     finish();
   }
 
-  // These two are for `submit`.
+  // These are for `submit`.
   any_argument erase(const value& given);
-  const any_view& view_of(const operand& given) { return *make<any_view>(given.array.view()); }
+  const any_argument* erase(std::span<const value> given);
 
   template <class T>
   std::span<T> make_list(std::size_t count) {

@@ -148,10 +148,14 @@ nb::object export_dlpack(nb::handle_t<array> source) {
     throw nb::buffer_error(
         ("DLPack has no type for " + std::string(ref.element.spelling())).c_str());
   std::size_t shape[any_view::max_rank];
-  std::copy_n(ref.shape, ref.rank, shape);
+  std::int64_t strides[any_view::max_rank];
+  for (std::size_t d = 0; d < ref.rank; ++d) {
+    shape[d] = static_cast<std::size_t>(ref.shape[d]);
+    strides[d] = ref.byte_strides[d] / (found->dtype.bits / 8);
+  }
   const int kind = has_gpu() ? nb::device::cuda::value : nb::device::cpu::value;
-  return nb::ndarray<nb::array_api>(ref.data, ref.rank, shape, source, nullptr, found->dtype, kind,
-                                    ref.device, 'C')
+  return nb::ndarray<nb::array_api>(ref.data, ref.rank, shape, source, strides, found->dtype, kind,
+                                    ref.device)
       .cast(nb::rv_policy::reference);
 }
 

@@ -46,10 +46,7 @@ struct launcher {
       values[i] = current.add(objects[i], i,
                               i < target.expected.size() ? target.expected[i] : expectation());
     current.run(config.stream, [&](stream_ref on) {
-      const std::span<any_argument> arguments = current.make_list<any_argument>(count);
-      for (std::size_t i = 0; i < count; ++i)
-        arguments[i] = current.erase(values[i]);
-      detail::launch_in(target.library, target.name, config.on(on), arguments.data(), count);
+      detail::launch_in(target.library, target.name, config.on(on), current.erase(values), count);
     });
   }
 
@@ -116,6 +113,8 @@ nb::dict open_library(const nb::bytes& path) {
   nb::dict found;
   for (auto& [name, overloads] : kernels)
     found[name.c_str()] = std::move(overloads);
+  for (const ufunc& each : detail::ufuncs_of(library))
+    found[each.name()] = each;
   return found;
 }
 

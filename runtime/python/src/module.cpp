@@ -93,4 +93,5 @@ NB_MODULE(_core, module) {
 
   bind_arrays(module);
   bind_kernels(module);
+  bind_ufuncs(module);
 }

@@ -15,6 +15,7 @@ namespace nb = nanobind;
 
 void bind_arrays(nb::module_& module);
 void bind_kernels(nb::module_& module);
+void bind_ufuncs(nb::module_& module);
 
 /// One of the functions of `kiln._protocols`, which do what need not be fast.
 nb::object protocol(const char* name);

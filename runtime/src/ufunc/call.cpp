@@ -61,8 +61,11 @@ core::loop_choice choose(const loop_set& set, const operand_list& operands, std:
     elements.push_back(each.element);
   }
   const std::span<const core::type> types = elements;
-  return value_of(core::choose_loop(set.name, set.signatures,
-                                    {types.first(set.inputs), types.subspan(set.inputs), weak}));
+  const auto chosen = core::choose_loop(set.name, set.signatures,
+                                        {types.first(set.inputs), types.subspan(set.inputs), weak});
+  if (!chosen)
+    throw detail::overload_error(chosen.error().message.c_str());
+  return *chosen;
 }
 
 /// Whether the last `rank` axes of `array` have `layout`.

@@ -42,6 +42,7 @@ std::vector<loop> visible_loops(const detail::ufunc_entry& entry, std::span<kern
   std::vector<loop> loops;
   for (const kernel* each : loaded) {
     if (each->description.name != entry.name ||
+        (entry.library && !entry.library->holds(&each->owner.record)) ||
         !(has_role(*each, core::loop_role::map) || has_role(*each, core::loop_role::map_cores)))
       continue;
     const auto later = std::ranges::find_if(loops, [&](const loop& known) {
@@ -136,20 +137,23 @@ const runtime::loop_set& ufunc_entry::loops() {
   return *known;
 }
 
-ufunc_entry& ufunc_entry::intern(std::string_view name, std::string_view file) {
+ufunc_entry& ufunc_entry::intern(std::string_view name, std::string_view file,
+                                 std::optional<loaded_library> library) {
   name.remove_prefix(name.starts_with("::") ? 2 : 0);
   file.remove_prefix(file.rfind('/') + 1);
   static std::mutex mutex;
-  static auto& entries =
-      *new std::map<std::pair<std::string_view, std::string_view>, std::unique_ptr<ufunc_entry>>;
+  using key = std::tuple<std::string_view, std::string_view, std::uintptr_t>;
+  static auto& entries = *new std::map<key, std::unique_ptr<ufunc_entry>>;
+  const std::uintptr_t place = library ? library->begin : 0;
   const std::scoped_lock lock(mutex);
-  if (const auto found = entries.find({name, file}); found != entries.end())
+  if (const auto found = entries.find({name, file, place}); found != entries.end())
     return *found->second;
   auto made = std::make_unique<ufunc_entry>();
   made->name = name;
   made->file = file;
+  made->library = library;
   made->loops();
-  return *(entries[{made->name, made->file}] = std::move(made));
+  return *(entries[{made->name, made->file, place}] = std::move(made));
 }
 
 } // namespace kiln::detail

@@ -1,6 +1,8 @@
 // The loops of each ufunc, gathered from the manifests of the loaded code.
 #pragma once
 
+#include <kiln/detail/library.hpp>
+
 #include "core/ufunc.hpp"
 #include "src/registry.hpp"
 
@@ -33,10 +35,12 @@ struct ufunc_entry {
   /// Takes no lock unless a library was loaded or unloaded since. Throws if there is no loop.
   const runtime::loop_set& loops();
 
-  static ufunc_entry& intern(std::string_view name, std::string_view file);
+  static ufunc_entry& intern(std::string_view name, std::string_view file,
+                             std::optional<loaded_library> library = {});
 
   std::string name;
   std::string file;
+  std::optional<loaded_library> library; ///< the only one whose loops count
   std::atomic<const runtime::loop_set*> current = nullptr;
   /// Another thread may still be using an earlier one. Changed only inside `with_kernels`.
   std::deque<runtime::loop_set> all = {};

@@ -89,9 +89,11 @@ std::size_t choose_reducing_loop(const loop_set& set, core::type input, core::ty
   std::string offered;
   for (const core::loop_signature& signature : set.signatures)
     offered += "\n  " + core::describe_loop(signature, set.inputs);
-  refuse("no loop of '", set.name, "' of the form (T, T) -> T reduces ", input.spelling(),
-         wanted == core::type() ? "" : " as " + wanted.spelling(),
-         output == core::type() ? "" : " into " + output.spelling(), "; loops:", offered);
+  const std::string message =
+      concat("no loop of '", set.name, "' of the form (T, T) -> T reduces ", input.spelling(),
+             wanted == core::type() ? "" : " as " + wanted.spelling(),
+             output == core::type() ? "" : " into " + output.spelling(), "; loops:", offered);
+  throw detail::overload_error(message.c_str());
 }
 
 /// Null if there is neither an initial value nor an identity. `room` may come to hold it.

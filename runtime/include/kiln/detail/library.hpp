@@ -4,6 +4,7 @@
 #include <kiln/error.hpp>
 #include <kiln/inspect.hpp>
 #include <kiln/launch_by_name.hpp>
+#include <kiln/ufunc.hpp>
 
 namespace kiln::detail {
 
@@ -29,6 +30,9 @@ KILN_DETAIL_API loaded_library open_library(const std::string& path);
 
 /// Those that can be launched by name.
 KILN_DETAIL_API std::vector<kernel_info> kernels_of(loaded_library library);
+
+/// Each has only the loops of `library`.
+KILN_DETAIL_API std::vector<ufunc> ufuncs_of(loaded_library library);
 
 /// `launch_any`, among the kernels of `library`.
 KILN_DETAIL_API void launch_in(loaded_library library, const kernel_name& name,

@@ -1,0 +1,112 @@
+// Calls and reductions of a library's ufuncs. `kiln._ufuncs` gives them NumPy's signatures.
+#include "call.hpp"
+
+#include <kiln/detail/library.hpp>
+#include <kiln/ufunc.hpp>
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+namespace kiln::python {
+namespace {
+
+/// A number of Python's own has no width, and takes that of the arrays.
+bool is_weak(nb::handle given) {
+  PyObject* const raw = given.ptr();
+  return PyLong_CheckExact(raw) || PyFloat_CheckExact(raw) || PyComplex_CheckExact(raw);
+}
+
+expectation only_read(bool is_read_only) {
+  expectation expected;
+  expected.is_read_only = is_read_only;
+  return expected;
+}
+
+/// The new arrays, and whether any argument was on the device.
+nb::tuple outcome(std::span<any_array> results, const call& done, nb::handle stream) {
+  nb::list arrays;
+  for (any_array& result : results)
+    arrays.append(array::owning(std::move(result), stream));
+  return nb::make_tuple(arrays, done.uses_device_memory());
+}
+
+/// `objects` has every input and output; an output that is `None` is allocated.
+nb::tuple apply(const ufunc& self, const nb::tuple& objects, nb::handle stream) {
+  call current;
+  const auto inputs = static_cast<std::size_t>(self.input_count());
+  const std::span<value> values = current.make_list<value>(objects.size());
+  const bool is_gufunc = *self.layout() != '\0';
+  std::vector<any_array> results;
+  std::uint32_t weak = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const nb::object object = objects[i];
+    values[i] = current.add(object, i, only_read(i < inputs && !is_gufunc));
+    if (i < inputs)
+      weak |= std::uint32_t{is_weak(object)} << i;
+    else if (object.is_none())
+      results.emplace_back();
+  }
+  const stream_ref requested = stream_of(stream);
+  current.run(requested, [&](stream_ref on) {
+    self.on(on).call_any(current.erase(values), values.size(), results.data(), results.size(),
+                         weak);
+    if (!results.empty())
+      order(on, requested);
+  });
+  return outcome(results, current, stream);
+}
+
+nb::tuple reduce(const ufunc& self, nb::handle input,
+                 const std::optional<std::vector<index_t>>& axes, std::optional<type> dtype,
+                 nb::handle out, bool keepdims, nb::handle initial, nb::handle stream) {
+  call current;
+  const value source = current.add(input, 0, only_read(true));
+  const value target = current.add(out, 3);
+  const value first = current.add(initial, 5);
+  const bool has_out = !out.is_none();
+  const bool has_initial = !initial.is_none();
+  if (!source.array || (has_out && !target.array) || !first.known.object)
+    throw nb::type_error("reduce takes arrays as its input and as out, and a scalar as initial");
+
+  reduce_options options = {.keepdims = keepdims, .dtype = dtype.value_or(type())};
+  if (axes)
+    options.axes = *axes;
+  if (has_initial)
+    options.initial = {first.known.described.type, first.known.object};
+  any_array result;
+  const stream_ref requested = stream_of(stream);
+  current.run(requested, [&](stream_ref on) {
+    if (has_out)
+      options.out = target.array->array.view();
+    result = self.on(on).reduce(source.array->array.view(), options);
+    if (!has_out)
+      order(on, requested);
+  });
+  return outcome({&result, has_out ? 0U : 1U}, current, stream);
+}
+
+std::vector<std::vector<std::string>> loops_of(const ufunc& self) {
+  std::vector<std::vector<std::string>> loops(self.loop_count());
+  for (std::size_t loop = 0; loop < loops.size(); ++loop)
+    for (int operand = 0; operand < self.input_count() + self.output_count(); ++operand)
+      loops[loop].emplace_back(self.loop_type(loop, operand).spelling());
+  return loops;
+}
+
+} // namespace
+
+void bind_ufuncs(nb::module_& module) {
+  const auto stream = nb::arg("stream").none();
+  nb::class_<ufunc>(module, "Loops")
+      .def_prop_ro("name", [](const ufunc& self) { return self.name(); })
+      .def_prop_ro("input_count", &ufunc::input_count)
+      .def_prop_ro("output_count", &ufunc::output_count)
+      .def_prop_ro("layout", &ufunc::layout)
+      .def_prop_ro("types", loops_of)
+      .def("apply", apply, nb::arg("objects"), stream)
+      .def("reduce", reduce, nb::arg("input"), nb::arg("axes").none(), nb::arg("dtype").none(),
+           nb::arg("out").none(), nb::arg("keepdims"), nb::arg("initial").none(), stream);
+}
+
+} // namespace kiln::python

@@ -1,0 +1,13 @@
+// The ufuncs that the Python tests call.
+#include <kiln/device.hpp>
+#include <kiln/vectorize.hpp>
+
+[[kiln::vectorize(kiln::identity(0))]] float plus(float a, float b) { return a + b; }
+[[kiln::vectorize(kiln::identity(0))]] double plus(double a, double b) { return a + b; }
+
+namespace rows {
+[[kiln::guvectorize("(n)->(),()")]] void ends(kiln::view<const int> row, int& first, int& last) {
+  first = row(0);
+  last = row(row.size() - 1);
+}
+} // namespace rows
