@@ -36,6 +36,9 @@ if(KILN_BUILD_PYTHON)
 endif()
 
 include(cmake/Package.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Archives.cmake)
+endif()
 include(cmake/KilnEnable.cmake)
 kiln_compiler_is_supported(compiler_loads_plugin)
 

@@ -42,7 +42,18 @@ if packing or has_gpu():
     config.available_features.add("gpu")
 else:
     config.environment["KILN_DEVICE"] = "cpu"
-for tool in ["cuobjdump", "nvdisasm", "nvcc", "gdb", "clang-14", "ccache", "clangd", "ld.lld", "cuda-gdb", "compute-sanitizer"]:
+for tool in [
+    "cuobjdump",
+    "nvdisasm",
+    "nvcc",
+    "gdb",
+    "clang-14",
+    "ccache",
+    "clangd",
+    "ld.lld",
+    "cuda-gdb",
+    "compute-sanitizer",
+]:
     if shutil.which(tool, path=config.environment["PATH"]):
         config.available_features.add(tool)
 

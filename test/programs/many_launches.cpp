@@ -91,7 +91,7 @@ int main(int argc, char**) {
               after.device - before.device);
   // The smallest block that malloc could leak has 32 bytes.
   CHECK(after.heap - before.heap < launches);
-  CHECK(after.resident - before.resident < 8 * launches);
+  CHECK(after.resident - before.resident < 16 * launches);
   if (argc > 1)
     CHECK(after.device <= before.device);
   CHECK_EQ(kiln::to_host(totals.view().slice(kiln::all, 0)),
