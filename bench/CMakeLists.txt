@@ -32,3 +32,9 @@ target_include_directories(kiln_bench_cpu PRIVATE .)
 target_compile_options(kiln_bench_cpu PRIVATE -O3 -fopenmp)
 target_link_libraries(kiln_bench_cpu PRIVATE benchmark::benchmark -fopenmp)
 kiln_enable(kiln_bench_cpu)
+
+# The two libraries that ufuncs/compare.py loads.
+add_library(kiln_side MODULE ufuncs/kiln_side.cpp)
+target_compile_options(kiln_side PRIVATE -O3)
+kiln_enable(kiln_side ARCHITECTURES ${architectures})
+add_library(cub_side MODULE ufuncs/cub_side.cu)

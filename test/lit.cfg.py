@@ -62,6 +62,9 @@ toolkit = Path(nvcc or "/usr/local/cuda/bin/nvcc").parent.parent
 if nvcc and (toolkit / "lib64/libcublas.so").exists():
     config.available_features.add("cublas")
 
+if any(build.glob("venv/lib/*/site-packages/numpy")):
+    config.available_features.add("numpy")
+
 # Lets %run tell the variables that a test sets from those of this machine.
 config.environment["LIT_BASE_ENVIRONMENT"] = json.dumps(config.environment)
 
@@ -94,6 +97,7 @@ config.substitutions += [
     (r"%ptx\b", f"{words(support / 'print-temp')} ptx {kiln}"),
     (r"%device_ir\b", f"{words(support / 'print-temp')} ll {kiln}"),
     (r"%cuobjdump\b", "cuobjdump"),
+    (r"%numpy_python\b", words(build / "venv/bin/python")),
     (r"%python\b", words(sys.executable)),
     (r"%clang_path\b", words(config.clang)),
     (r"%source_dir\b", words(source)),

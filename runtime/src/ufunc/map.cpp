@@ -44,11 +44,11 @@ public:
     plan_.width = static_cast<std::uint32_t>(part.axes[0].extent);
     if (is_wide(part)) {
       part.coarsen(0, lanes_);
-      return start(loop_role::map_wide, part, 1);
+      return start(loop_role::map_wide, part);
     }
     if (const std::size_t across = transposed_axis(part))
       return launch_tiles(part, across);
-    start(loop_role::map, part, 1);
+    start(loop_role::map, part);
   }
 
 private:
@@ -96,13 +96,15 @@ private:
       plan_.operands[k].transposed = is_closer(part.axes[1], part.axes[0], k);
     part.coarsen(0, plan_tile);
     part.coarsen(1, plan_tile);
-    start(loop_role::map_tiled, part, detail::plan_block);
+    start(loop_role::map_tiled, part);
   }
 
-  void start(loop_role role, const nest& items, index_t threads_each) {
+  void start(loop_role role, const nest& items) {
     items.write(plan_.space, plan_.operands);
-    launch_planned(*run_.chosen.kernel_for(role), items.count() * threads_each, {&plan_},
-                   run_.stream);
+    const index_t block = role == loop_role::map_tiled ? detail::tile_block : detail::plan_block;
+    launch_planned(*run_.chosen.kernel_for(role),
+                   items.count() * (role == loop_role::map_tiled ? block : 1), {&plan_},
+                   run_.stream, block);
   }
 
   const loop_run& run_;

@@ -130,12 +130,11 @@ bool plans_for_gpu() {
 }
 
 void launch_planned(kernel& target, index_t threads, std::initializer_list<const void*> arguments,
-                    stream_ref on) {
+                    stream_ref on, index_t block_threads) {
   alignas(parameter_block_alignment) std::byte block[core::max_parameter_block_bytes];
   target.plan.pack(arguments.begin(), block);
   active_backend().launch(
-      target,
-      {.grid = divide_up(threads, detail::plan_block), .block = detail::plan_block, .stream = on},
+      target, {.grid = divide_up(threads, block_threads), .block = block_threads, .stream = on},
       block);
 }
 

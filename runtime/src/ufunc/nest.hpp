@@ -66,6 +66,6 @@ bool plans_for_gpu();
 
 /// `arguments` has an object for each parameter.
 void launch_planned(kernel& target, index_t threads, std::initializer_list<const void*> arguments,
-                    stream_ref on);
+                    stream_ref on, index_t block_threads = detail::plan_block);
 
 } // namespace kiln::runtime

@@ -24,7 +24,7 @@ struct elementwise<Function, Inputs, Codes, sequence<Ks...>, Ts...> {
     ((fewest = wide_lanes(sizeof(Ts)) < fewest ? wide_lanes(sizeof(Ts)) : fewest), ...);
     return fewest;
   }();
-  static constexpr int tile_rows = plan_block / plan_tile;
+  static constexpr int tile_rows = tile_block / plan_tile;
   static constexpr int tile_steps = plan_tile / tile_rows;
 
   /// The outputs are reference parameters, the result, or the members of the result.
@@ -92,28 +92,32 @@ struct elementwise<Function, Inputs, Codes, sequence<Ks...>, Ts...> {
 
   /// A thread's elements of one tile. It reads a transposed operand with the axes swapped.
   struct tile_walk {
-    template <class Body>
-    KILN_DETAIL_INLINE void each(bool is_swapped, Body body) const {
-      repeat<tile_steps>([&](int step) KILN_DETAIL_INLINE_LAMBDA {
-        const std::uint32_t row = y + step * tile_rows;
-        if (x < (is_swapped ? height : width) && row < (is_swapped ? width : height))
-          body(step);
-      });
+    /// How many of its elements are inside the array.
+    KILN_DETAIL_INLINE int steps(bool is_swapped) const {
+      const std::uint32_t rows = is_swapped ? width : height;
+      return x < (is_swapped ? height : width) ? (rows + (tile_rows - 1 - y)) / tile_rows : 0;
     }
-    KILN_DETAIL_INLINE index_t offset(const plan_operand& operand, bool is_swapped,
-                                      int step) const {
-      const index_t first = operand.strides[0] / plan_tile;
-      const index_t second = operand.strides[1] / plan_tile;
+    /// Moves `at` to the first of them, and returns the distance to the next.
+    KILN_DETAIL_INLINE index_t enter(char*& at, const plan_operand& operand,
+                                     bool is_swapped) const {
+      constexpr int tile_bits = __builtin_ctz(plan_tile);
+      const index_t first = operand.strides[0] >> tile_bits;
+      const index_t second = operand.strides[1] >> tile_bits;
       const index_t down = is_swapped ? first : second;
-      return x * (is_swapped ? second : first) + y * down + index_t{step} * tile_rows * down;
+      at += x * (is_swapped ? second : first) + y * down;
+      return tile_rows * down;
     }
 
     template <class T>
-    KILN_DETAIL_INLINE void load(pack<T, tile_steps>& values, const char* at,
+    KILN_DETAIL_INLINE void load(pack<T, tile_steps>& values, char* at,
                                  const plan_operand& operand) const {
-      each(operand.transposed, [&](int step) KILN_DETAIL_INLINE_LAMBDA {
-        detail::load_input(values.items[step], at + offset(operand, operand.transposed, step),
-                           operand);
+      const int inside = operand.data ? steps(operand.transposed) : 0;
+      const index_t distance = enter(at, operand, operand.transposed);
+      repeat<tile_steps>([&](int step) KILN_DETAIL_INLINE_LAMBDA {
+        values.items[step].set(operand.value);
+        if (step < inside)
+          detail::load_element(values.items[step], at);
+        at += distance;
       });
     }
 
@@ -137,19 +141,22 @@ struct elementwise<Function, Inputs, Codes, sequence<Ks...>, Ts...> {
 
   KILN_DETAIL_INLINE static void tiled(const plan_type& plan, pack<Ts, tile_steps>... values) {
     const std::uint32_t thread = __kiln_special_register(thread_idx_x);
-    const auto place = locate(plan.space, plan.operands, __kiln_special_register(block_idx_x));
+    auto place = locate(plan.space, plan.operands, __kiln_special_register(block_idx_x));
     const tile_walk walk = {thread % plan_tile, thread / plan_tile,
                             plan.width - place.along[0] * plan_tile,
                             plan.height - place.along[1] * plan_tile};
     // All loads are in flight before the first barrier.
     ((Ks < Inputs ? walk.load(values, place.at[Ks], plan.operands[Ks]) : void()), ...);
     ((Ks < Inputs && plan.operands[Ks].transposed ? walk.transpose(values) : void()), ...);
-    walk.each(false, [&](int step) KILN_DETAIL_INLINE_LAMBDA {
-      apply(values.items[step]...);
-      ((Ks < Inputs ? void()
-                    : store_element(values.items[step],
-                                    place.at[Ks] + walk.offset(plan.operands[Ks], false, step))),
-       ...);
+    const index_t distances[] = {
+        Ks < Inputs ? 0 : walk.enter(place.at[Ks], plan.operands[Ks], false)...};
+    const int inside = walk.steps(false);
+    repeat<tile_steps>([&](int step) KILN_DETAIL_INLINE_LAMBDA {
+      if (step < inside) {
+        apply(values.items[step]...);
+        ((Ks < Inputs ? void() : store_element(values.items[step], place.at[Ks])), ...);
+      }
+      ((place.at[Ks] += distances[Ks]), ...);
     });
   }
 };

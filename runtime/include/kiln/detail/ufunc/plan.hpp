@@ -18,6 +18,7 @@ inline constexpr int max_ufunc_operands = 16;
 inline constexpr int max_core_rank = 8;
 inline constexpr unsigned plan_block = 256;
 inline constexpr unsigned plan_tile = 32;
+inline constexpr unsigned tile_block = 128;
 /// The widest access, and the largest element that a tile or an operand's `value` holds.
 inline constexpr std::size_t wide_bytes = 16;
 /// How many loads a thread of a reduction has in flight.

@@ -1,0 +1,14 @@
+#include <kiln/kiln.hpp>
+
+[[kiln::vectorize]] static int private_loop(int x) { return x + 100; }
+
+int other_private_loop(int x) {
+  return kiln::to_host(kiln::ufunc("private_loop")(x).as<int, 0>())[0];
+}
+
+[[kiln::guvectorize("(n),(n)->()")]] void dot(kiln::view<const float> a, kiln::view<const float> b,
+                                              float& sum) {
+  sum = 0;
+  for (kiln::index_t i = 0; i < a.size(); ++i)
+    sum += a(i) * b(i);
+}
