@@ -45,6 +45,10 @@ def address(tensor: torch.Tensor) -> ctypes.c_void_p:
     return ctypes.c_void_p(tensor.data_ptr())
 
 
+def plus(a: Any, b: Any) -> Any:
+    return a + b
+
+
 @dataclass
 class Case:
     name: str
@@ -65,8 +69,8 @@ class Suite:
         self.cub = ctypes.CDLL(str(folder / "libcub_side.so"))
         self.cupy, self.numba = cupy, numba.cuda
         signatures = ["uint8(uint8, uint8)", "float32(float32, float32)"]
-        self.numba_add = numba.vectorize(signatures, target="cuda")(lambda a, b: a + b)
-        self.numba_sum = numba.cuda.reduce(lambda a, b: a + b)
+        self.numba_add = numba.vectorize(signatures, target="cuda")(plus)
+        self.numba_sum = numba.cuda.reduce(plus)
 
     def add(self, name: str, a: torch.Tensor, b: torch.Tensor, target: Any) -> Case:
         out = torch.empty_like(a)

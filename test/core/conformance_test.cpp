@@ -9,35 +9,6 @@
 namespace kiln::core {
 namespace {
 
-using strings = std::vector<std::string>;
-
-strings split(const std::string& text, char separator) {
-  strings parts;
-  std::istringstream in(text);
-  for (std::string part; std::getline(in, part, separator);)
-    parts.push_back(part);
-  return parts;
-}
-
-std::vector<strings> table(const std::string& name, std::size_t row_count) {
-  std::vector<strings> rows;
-  for (const std::string& line : split(read_file("tables/" + name + ".tsv"), '\n'))
-    rows.push_back(split(line, '\t'));
-  rows.erase(rows.begin());
-  EXPECT_EQ(rows.size(), row_count);
-  return rows;
-}
-
-/// Also checks that each type prints as numba does.
-std::vector<type> types(const std::string& list) {
-  std::vector<type> found;
-  for (const std::string& text : split(list == "-" ? "" : list, ';')) {
-    found.push_back(parsed(text));
-    EXPECT_EQ(found.back().spelling(), text);
-  }
-  return found;
-}
-
 void append(std::string& list, const std::string& item) {
   list = list == "-" ? item : list + ";" + item;
 }

@@ -69,6 +69,12 @@ void check_calls() {
   CHECK_EQ(to_host(norm(norm(x, 0.F), 1.F).as<float>()), vector{2.F, 17.F, 82.F});
   CHECK_EQ(only<double>(norm(3, 4)), 25.0);
 
+  const auto square = to_device(vector{1.F, 2.F, 3.F, 4.F}).reshaped(2, 2);
+  kiln::any_array turned = norm(square.view().transposed(), 0.F);
+  CHECK_EQ(turned.type(), kiln::type::parse("float32[::1, :]"));
+  CHECK_EQ(to_host(turned.as<float, 2>()), vector{1.F, 9.F, 4.F, 16.F});
+  CHECK_EQ(to_host(std::move(turned).as<float, 2>()), vector{1.F, 9.F, 4.F, 16.F});
+
   const kiln::stream stream;
   vector<double> host(3);
   norm.on(stream)(kiln::in(vector{1, 2, 3}), 1.F, kiln::out(host));

@@ -9,6 +9,9 @@ namespace kiln {
 /// Owns its memory. Make one with `empty` or `zeros`, or from a `device_array`. It is in C order,
 /// unless a ufunc gave it the order of its inputs.
 class KILN_DETAIL_API any_array {
+  template <int Rank>
+  using natural_layout = std::conditional_t<Rank <= 1, c_order, strided>;
+
 public:
   any_array() = default;
 
@@ -37,18 +40,21 @@ public:
   operator any_view() const& { return view(); }
 
   /// Throws unless the elements are `T`s and the rank is `Rank`.
-  template <class T, int Rank = 1, class Layout = c_order>
+  template <class T, int Rank = 1, class Layout = natural_layout<Rank>>
   KILN_DETAIL_INLINE kiln::view<T, Rank, Layout> as() & {
     return view_.as<T, Rank, Layout>();
   }
-  template <class T, int Rank = 1, class Layout = c_order>
+  template <class T, int Rank = 1, class Layout = natural_layout<Rank>>
   KILN_DETAIL_INLINE kiln::view<const T, Rank, Layout> as() const& {
     return view_.as<const T, Rank, Layout>();
   }
-  /// A temporary hands over its memory, as a view of it would dangle.
+  /// A temporary hands over its memory, as a view of it would dangle. If it is not in C order, this
+  /// waits for the device and copies it.
   template <class T, int Rank = 1>
   KILN_DETAIL_INLINE device_array<std::remove_cv_t<T>, Rank> as() && {
     device_array<std::remove_cv_t<T>, Rank> typed;
+    if (is<T, Rank>())
+      make_c_order();
     typed.view_ = view_.as<std::remove_cv_t<T>, Rank, c_order>();
     typed.owner_ = owner_;
     view_ = {};
@@ -73,6 +79,7 @@ public:
 
 private:
   void release() noexcept;
+  void make_c_order();
 
   any_view view_;
   void* owner_ = nullptr;

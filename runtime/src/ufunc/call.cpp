@@ -116,7 +116,7 @@ public:
       run_elementwise(whole);
     for (std::size_t k = set_.inputs; k < operands_.size(); ++k)
       if (operands_[k].data != given[k].data)
-        copy_elements(loop_, operands_[k], given[k], stream_);
+        copy_elements(*loop_.kernel_for(core::loop_role::copy), operands_[k], given[k], stream_);
   }
 
 private:
@@ -218,7 +218,7 @@ private:
     operands_[k] = operand(temporaries_.emplace_back(allocate(k, given.shape, order)).view());
     // A gufunc may leave part of an output as it is, or read it.
     if (k < set_.inputs || core::casts_within_kind(given.element, choice_.types[k]))
-      copy_elements(loop_, given, operands_[k], stream_);
+      copy_elements(*loop_.kernel_for(core::loop_role::copy), given, operands_[k], stream_);
   }
 
   const loop_set& set_;
@@ -241,6 +241,26 @@ any_scalar::any_scalar(kiln::type of, const void* value) : type_(of) {
   if (of.size() > capacity)
     runtime::refuse("an any_scalar holds at most ", capacity, " bytes, not ", of.size());
   std::memcpy(bytes_, value, of.size());
+}
+
+void any_array::make_c_order() {
+  if (view_.is_contiguous())
+    return;
+  // Only a ufunc makes such an array, so there is a kernel for it.
+  runtime::kernel* copier = nullptr;
+  runtime::with_kernels("\"copy\"", [&](std::span<runtime::kernel* const> loaded) {
+    for (runtime::kernel* each : loaded)
+      if (const auto& part = each->description.loop;
+          part && part->role == core::loop_role::copy && part->format == detail::ufunc_format)
+        copier = each;
+  });
+  if (!copier)
+    return;
+  any_array ordered = kiln::empty(dtype(), {shape(), static_cast<std::size_t>(rank())});
+  synchronize();
+  runtime::copy_elements(*copier, runtime::operand(view()), runtime::operand(ordered.view()), {});
+  synchronize();
+  *this = std::move(ordered);
 }
 
 ufunc::ufunc(detail::text name, detail::text file)

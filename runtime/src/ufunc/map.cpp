@@ -143,14 +143,18 @@ void run_on_cores(const loop_run& run, std::span<const std::size_t> cores) {
   launch_items(*run.chosen.kernel_for(loop_role::map_cores), whole, plan, run.stream);
 }
 
-void copy_elements(const loop& any, const operand& from, const operand& to, stream_ref on) {
+void copy_elements(kernel& copier, const operand& from, const operand& to, stream_ref on) {
   if (from.is_empty())
     return;
   nest whole = nest::broadcast(std::array{from, to}, from.shape);
   whole.simplify(1);
   const auto size = static_cast<index_t>(from.element.size());
   detail::map_plan<detail::plan_operand, 2> plan = {};
-  plan.width = static_cast<std::uint32_t>(size);
+  constexpr index_t word = sizeof(std::uint32_t);
+  const bool has_words =
+      size % word == 0 && whole.is_aligned(0, word, 0) && whole.is_aligned(1, word, 0);
+  (has_words ? plan.height : plan.width) =
+      static_cast<std::uint32_t>(has_words ? size / word : size);
   if (!from.element.matches(to.element)) {
     plan.operands[0].cast = cast_for(from.element, to.element, /*is_output=*/false);
     plan.operands[1].cast.stored = detail::number_code{core::number_code_of(to.element)};
@@ -158,7 +162,7 @@ void copy_elements(const loop& any, const operand& from, const operand& to, stre
              whole.axes[0].strides[1] == size) {
     return active_backend().copy(whole.data[0], whole.data[1], whole.count() * size, &on);
   }
-  launch_items(*any.kernel_for(loop_role::copy), whole, plan, on);
+  launch_items(copier, whole, plan, on);
 }
 
 } // namespace kiln::runtime

@@ -20,7 +20,8 @@ void run_elementwise(const loop_run& run);
 /// `cores` has the number of core dimensions of each operand.
 void run_on_cores(const loop_run& run, std::span<const std::size_t> cores);
 
-/// Between two arrays of one shape that do not overlap, with any cast within a kind.
-void copy_elements(const loop& any, const operand& from, const operand& to, stream_ref on);
+/// Between two arrays of one shape that do not overlap, with any cast within a kind. `copier`
+/// has the role `copy`.
+void copy_elements(kernel& copier, const operand& from, const operand& to, stream_ref on);
 
 } // namespace kiln::runtime

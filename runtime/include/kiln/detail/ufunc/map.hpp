@@ -227,9 +227,9 @@ KILN_DETAIL_PLANNED_KERNEL void map_cores(slot<map_plan<core_operand, sizeof...(
     detail::call_on_cores<Function, Ts...>(plan, item, make_sequence<sizeof...(Ts)>{});
 }
 
-/// Copies elements of `plan.width` bytes from the first operand to the second, for the temporaries
-/// of all the loops in a file. To convert them, both have a `stored` type, and the first has the
-/// factors for times.
+/// Copies elements of `plan.width` bytes, or `plan.height` words, from the first operand to the
+/// second, for the temporaries of all the loops in a file. To convert them, both have a `stored`
+/// type, and the first has the factors for times.
 template <class Delayed = void>
 KILN_DETAIL_PLANNED_KERNEL static void copy_elements(slot<map_plan<plan_operand, 2>> bytes) {
   const auto& plan = *bytes;
@@ -247,6 +247,10 @@ KILN_DETAIL_PLANNED_KERNEL static void copy_elements(slot<map_plan<plan_operand,
     KILN_DETAIL_NO_UNROLL
     for (std::uint32_t i = 0; i < plan.width; ++i)
       at[1][i] = at[0][i];
+    KILN_DETAIL_NO_UNROLL
+    for (std::uint32_t i = 0; i < plan.height; ++i)
+      reinterpret_cast<slot<std::uint32_t>*>(at[1])[i] =
+          reinterpret_cast<slot<std::uint32_t>*>(at[0])[i];
   } else if (from.stored == number_code::time) {
     through(time_count{});
   } else if (from.stored >= number_code::complex64) {
