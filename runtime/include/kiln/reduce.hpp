@@ -35,7 +35,8 @@ constexpr auto* accumulator_tag() {
 }
 
 template <class Array>
-using element_of = std::remove_cvref_t<decltype(*static_cast<Array*>(nullptr)->data())>;
+using element_of =
+    std::remove_cv_t<std::remove_pointer_t<decltype(static_cast<Array*>(nullptr)->data())>>;
 
 template <class Array, class Init>
 using accumulator_t = std::remove_pointer_t<decltype(accumulator_tag<element_of<Array>, Init>())>;
