@@ -93,7 +93,7 @@ private:
       return argument.stage(staging_, on);
     else if constexpr (has_model<Argument>)
       return data_model<plain>::pack(argument);
-    else
+    else // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it outlives the launch
       return argument;
   }
 
