@@ -28,7 +28,7 @@ kernel with_vectors(std::initializer_list<std::string> names) {
   for (const std::string& name : names) {
     const auto part = [&](const char* suffix, leaf_role role, std::uint64_t offset = 0) {
       return leaf{name + suffix, role == leaf_role::data ? primitive::ptr : primitive::i64,
-                  role, 8, 8, offset, 0, role == leaf_role::item_size ? item_size : 0U};
+                  role, 8, 8, offset, 0, role == leaf_role::item_size ? std::uint64_t{item_size} : 0U};
     };
     using enum leaf_role;
     made.parameters.push_back({name, "", 24, 8,
