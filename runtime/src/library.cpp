@@ -29,6 +29,9 @@ loaded_library extent_of(const dl_phdr_info& object) {
 } // namespace
 
 loaded_library open_library(const std::string& path) {
+  // A file that was cut short would end the process in `dlopen`, with SIGBUS.
+  if (path.find('/') != std::string::npos)
+    inspect(path);
   void* const handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   struct search {
     const link_map* wanted = nullptr;

@@ -116,5 +116,5 @@ enum class colour : std::uint8_t { red, green };
 
 namespace outer::inner {
 [[kiln::kernel]] void lambda(view<int> out) { out(0) = 1; }
-[[kiln::kernel]] void fill(view<int> out, std::int8_t value) { out(0) = value; }
+[[kiln::kernel]] void fill(view<int> out, std::int8_t value) { out(0) = +value; }
 } // namespace outer::inner

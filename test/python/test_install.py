@@ -30,8 +30,11 @@ def test_wheel_from_git_url(libraries, tmp_path):
 
     # A repository of its own has the changes that are not committed yet.
     repository = tmp_path / "repository"
-    ignored = shutil.ignore_patterns("build*", ".*", "__pycache__", "passes", "plugin", "test")
-    shutil.copytree(ROOT, repository, ignore=ignored)
+    for folder in ("cmake", "runtime"):
+        shutil.copytree(ROOT / folder, repository / folder)
+    for file in filter(Path.is_file, ROOT.iterdir()):
+        if file.name != ".git":
+            shutil.copy(file, repository)
     author = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
     for step in (["init"], ["add", "."], [*author, "commit", "-m", "Test"]):
         run("git", *step, cwd=repository)

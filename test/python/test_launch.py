@@ -199,10 +199,13 @@ def test_rebuilt_library_is_loaded_anew(libraries, tmp_path, monkeypatch):
         kiln.load(path)
 
 
-def test_bad_libraries(tmp_path):
-    (tmp_path / "text.so").write_text("no library")
-    with pytest.raises(kiln.Error, match="cannot load.*text.so"):
-        kiln.load(tmp_path / "text.so")
+def test_bad_libraries(libraries, tmp_path):
+    for contents in (b"no library", (libraries / "libpython_other.so").read_bytes()[:5000]):
+        (tmp_path / "bad.so").write_bytes(contents)
+        with pytest.raises(kiln.Error, match="cannot .*bad.so"):
+            kiln.load(tmp_path / "bad.so")
+    with pytest.raises(kiln.Error, match="cannot load 'libnowhere.so'"):
+        kiln.load("libnowhere.so")
     with pytest.raises(FileNotFoundError):
         kiln.load(tmp_path / "missing.so")
     with pytest.raises(kiln.Error, match="has no kernels"):

@@ -73,6 +73,15 @@ def _open(path: str, description: str) -> Namespace:
     return Namespace(description, members)
 
 
+def _unseen_name(path: str) -> str:
+    """Another spelling of `path`. For one that it has seen, `dlopen` gives the old library."""
+    folder, name = os.path.split(os.path.join(os.getcwd(), path))
+    while (unseen := os.path.join(folder, name)) in _names_given:
+        folder = os.path.join(folder, os.curdir)
+    _names_given.add(unseen)
+    return unseen
+
+
 def load(path: str | os.PathLike[str]) -> Namespace:
     """The kernels and ufuncs of a shared library, which stays loaded.
 
@@ -81,23 +90,24 @@ def load(path: str | os.PathLike[str]) -> Namespace:
     """
     path = os.fspath(path)
     description = f"'{path}'"
+    if "\0" in path:
+        raise ValueError("a path cannot hold a null character")
     if path and os.sep not in path and not os.path.exists(path):
         return _open(path, description)
 
     with _lock:
-        status = os.stat(path)
-        file = (status.st_dev, status.st_ino)
-        changed = (status.st_mtime_ns, status.st_size)
-        if file not in _loaded:
-            # For a name that it has seen, `dlopen` gives the old library.
-            folder, name = os.path.split(os.path.join(os.getcwd(), path))
-            while (unseen := os.path.join(folder, name)) in _names_given:
-                folder = os.path.join(folder, os.curdir)
-            _names_given.add(unseen)
-            _loaded[file] = _Loaded(changed, _open(unseen, description))
-        if _loaded[file].changed != changed:
-            raise Error(
-                f"{description} was changed in place while it was loaded; remove a library before "
-                "writing its next version, as linkers do"
-            )
-        return _loaded[file].library
+        before = os.stat(path)
+        file = (before.st_dev, before.st_ino)
+        changed = (before.st_mtime_ns, before.st_size)
+        if file in _loaded:
+            if _loaded[file].changed != changed:
+                raise Error(
+                    f"{description} was changed in place while it was loaded; remove a library "
+                    "before writing its next version, as linkers do"
+                )
+            return _loaded[file].library
+        library = _open(_unseen_name(path), description)
+        # Only a file that is mapped keeps its number for good, and this may have been replaced.
+        if os.path.samestat(before, os.stat(path)):
+            _loaded[file] = _Loaded(changed, library)
+        return library

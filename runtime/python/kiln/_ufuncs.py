@@ -76,6 +76,8 @@ class Ufunc:
         stream: object = None,
     ) -> Any:
         """Folds `array` along `axis`, or along all axes if that is None."""
+        if isinstance(out, tuple) and len(out) == 1:
+            [out] = out
         axes = None
         if axis is not None:
             axes = [operator.index(each) for each in (axis if isinstance(axis, tuple) else [axis])]
