@@ -142,7 +142,8 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
   run(module, {mapMath, relaxCachedAccesses, forDebugger ? cutUnsupported : reportUnsupported});
   if (hasErrors(module))
     return;
-  run(module, {dropNeedlessVirtualChecks, guardStack, reportDoubles, buildVariants, linkLibdevice});
+  run(module, {dropNeedlessVirtualChecks, guardStack, reportDoubles, buildVariants, moveColdPaths,
+               linkLibdevice});
   optimize(module, target);
   if (!forDebugger)
     run(module, {unrollStrides});

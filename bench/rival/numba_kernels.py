@@ -243,9 +243,16 @@ def grid_sum(own: Any, dots: Array, slot: int) -> Any:
 
 @cuda.jit
 def conjugate_gradient(
-    x: Array, starts: Array, columns: Array, values: Array, b: Array, work: Array, dots: Array
+    x: Array,
+    starts: Array,
+    columns: Array,
+    values: Array,
+    b: Array,
+    r: Array,
+    p: Array,
+    q: Array,
+    dots: Array,
 ) -> None:
-    r, p, q = work[0], work[1], work[2]
     first, stride = cuda.grid(1), cuda.gridsize(1)
     own = float32(0)
     for i in range(first, x.size, stride):

@@ -201,7 +201,7 @@ def conjugate_gradient() -> Problem:
         p = r + (r @ r) / before * p
 
     starts = 5 * torch.arange(n + 1, device="cuda").int()
-    arguments = wrap([x, starts, columns.int().ravel(), values.ravel(), b, uniform(3, n), dots])
+    arguments = wrap([x, starts, columns.int().ravel(), values.ravel(), b, *uniform(3, n), dots])
     kernel = kernels.conjugate_gradient.specialize(*arguments)
     (built,) = kernel.overloads.values()
 

@@ -7,7 +7,8 @@
 //   while (i < n - 3 * step) { 4 times: body(i); i += step; }           ; after
 //   while (i < n) { body(i); i += step; }
 //
-// The order of everything is kept. Only short loops of one block are handled.
+// A body that loads little is copied eight times. The order of everything is kept. Only short loops
+// of one block are handled.
 #include "passes/Passes.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -27,7 +28,6 @@ using namespace llvm::PatternMatch;
 namespace kiln {
 namespace {
 
-constexpr unsigned copies = 4;
 /// A longer body has enough work of its own to hide a load behind.
 constexpr size_t maxInstructions = 40;
 
@@ -36,6 +36,7 @@ struct Stride {
   Value* step;
   Value* bound;
   ICmpInst::Predicate below;
+  unsigned copies;
 };
 
 bool loadsFromFar(const Instruction& instruction) {
@@ -52,6 +53,14 @@ bool forbidsCopies(const Instruction& instruction) {
   const auto* call = dyn_cast<CallBase>(&instruction);
   return isa<NoAliasScopeDeclInst>(instruction) ||
          (call && (call->isConvergent() || call->cannotDuplicate()));
+}
+
+/// A card needs about 32 bytes a thread on their way, if it is to keep memory busy.
+unsigned copiesFor(const BasicBlock& body) {
+  uint64_t bytes = 0;
+  for (const Instruction& load : make_filter_range(body, loadsFromFar))
+    bytes += body.getDataLayout().getTypeStoreSize(load.getType());
+  return bytes <= 4 ? 8 : 4;
 }
 
 std::optional<Stride> findStride(const Loop& loop) {
@@ -80,7 +89,7 @@ std::optional<Stride> findStride(const Loop& loop) {
     if (Value* step = nullptr; index.getIncomingValueForBlock(&body) == next &&
                                match(next, m_c_Add(m_Specific(&index), m_Value(step))) &&
                                loop.isLoopInvariant(step) && !isa<Constant>(step))
-      return Stride{&index, step, bound, stays};
+      return Stride{&index, step, bound, stays, copiesFor(body)};
   return std::nullopt;
 }
 
@@ -91,9 +100,9 @@ Value* emitLimit(IRBuilder<>& builder, const Stride& stride) {
   const bool isSigned = ICmpInst::isSigned(stride.below);
   Value* limit = builder.CreateBinaryIntrinsic(
       isSigned ? Intrinsic::ssub_sat : Intrinsic::usub_sat, stride.bound,
-      builder.CreateMul(stride.step, ConstantInt::get(type, copies - 1)));
+      builder.CreateMul(stride.step, ConstantInt::get(type, stride.copies - 1)));
   Value* isModest = builder.CreateICmpULE(
-      stride.step, builder.getInt(APInt::getSignedMaxValue(bits).udiv(copies)));
+      stride.step, builder.getInt(APInt::getSignedMaxValue(bits).udiv(stride.copies)));
   return builder.CreateFreeze(builder.CreateSelect(
       isModest, limit,
       builder.getInt(isSigned ? APInt::getSignedMinValue(bits) : APInt::getZero(bits))));
@@ -133,7 +142,7 @@ void unroll(Loop& loop, const Stride& stride) {
     copy->addIncoming(phi.getIncomingValueForBlock(entry), entry);
     carried.push_back(copy);
   }
-  for (unsigned pass = 0; pass < copies; ++pass) {
+  for (unsigned pass = 0; pass < stride.copies; ++pass) {
     for (auto [phi, value] : zip_equal(body->phis(), carried))
       latest[&phi] = value;
     for (Instruction& instruction : make_range(body->getFirstNonPHIIt(), std::prev(body->end()))) {

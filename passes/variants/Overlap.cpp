@@ -97,9 +97,10 @@ bool acquires(const Instruction& instruction) {
     return load->isVolatile() || isAcquireOrStronger(load->getOrdering());
   if (const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction))
     return isAcquireOrStronger(exchange->getMergedOrdering());
-  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
-  return isa<FenceInst>(instruction) ||
-         (call && call->getCalledFunction()->getName().starts_with("llvm.nvvm.membar"));
+  // The grid's barrier is inline PTX.
+  const auto* call = dyn_cast<CallBase>(&instruction);
+  return isa<FenceInst>(instruction) || (call && call->isInlineAsm()) ||
+         (call && call->getCalledOperand()->getName().starts_with("llvm.nvvm.membar"));
 }
 
 SmallVector<Effect> effectsIn(Function& kernel, ArrayRef<View> views) {
@@ -146,7 +147,7 @@ void markInvariant(ArrayRef<Effect> effects, ArrayRef<View> views, ViewSet writt
     if (obstacle != effects.end()) {
       if (explain)
         remarkMissed(*obstacle->instruction, "ReadOnly",
-                     obstacle->writesUnknown
+                     !acquires(*obstacle->instruction)
                          ? "no view uses the read-only cache, because this might write to any"
                          : "no view uses the read-only cache, because this may make other "
                            "kernels' writes visible");
