@@ -200,8 +200,7 @@ def block_reducer(combine: Any, identity: float) -> Any:
         return value
 
     @cuda.jit(device=True)
-    def in_block(value: Any) -> Any:
-        partial = cuda.shared.array(32, float32)
+    def in_block(value: Any, partial: Array) -> Any:
         value = in_warp(value)
         cuda.syncthreads()
         if cuda.laneid == 0:
@@ -219,22 +218,23 @@ block_max = block_reducer(lambda a, b: max(a, b), -math.inf)
 
 @cuda.jit
 def softmax(y: Array, x: Array) -> None:
+    partial = cuda.shared.array(32, float32)
     row, first, step = cuda.blockIdx.x, cuda.threadIdx.x, cuda.blockDim.x
     most = float32(-math.inf)
     for j in range(first, x.shape[1], step):
         most = max(most, x[row, j])
-    most = block_max(most)
+    most = block_max(most, partial)
     total = float32(0)
     for j in range(first, x.shape[1], step):
         total += math.exp(x[row, j] - most)
-    total = block_sum(total)
+    total = block_sum(total, partial)
     for j in range(first, x.shape[1], step):
         y[row, j] = math.exp(x[row, j] - most) / total
 
 
 @cuda.jit(device=True)
-def grid_sum(own: Any, dots: Array, slot: int) -> Any:
-    own = block_sum(own)
+def grid_sum(own: Any, partial: Array, dots: Array, slot: int) -> Any:
+    own = block_sum(own, partial)
     if cuda.threadIdx.x == 0:
         cuda.atomic.add(dots, slot, own)
     cuda.cg.this_grid().sync()
@@ -253,26 +253,27 @@ def conjugate_gradient(
     q: Array,
     dots: Array,
 ) -> None:
+    partial = cuda.shared.array(32, float32)
     first, stride = cuda.grid(1), cuda.gridsize(1)
     own = float32(0)
     for i in range(first, x.size, stride):
         start = b[i]
         x[i], r[i], p[i] = 0, start, start
         own += start * start
-    rr = grid_sum(own, dots, 0)
+    rr = grid_sum(own, partial, dots, 0)
     for step in range(STEPS):
         own = float32(0)
         for i in range(first, x.size, stride):
             product = row_product(i, starts, columns, values, p)
             q[i] = product
             own += p[i] * product
-        alpha = rr / grid_sum(own, dots, 2 * step + 1)
+        alpha = rr / grid_sum(own, partial, dots, 2 * step + 1)
         own = float32(0)
         for i in range(first, x.size, stride):
             x[i] += alpha * p[i]
             r[i] -= alpha * q[i]
             own += r[i] * r[i]
-        after = grid_sum(own, dots, 2 * step + 2)
+        after = grid_sum(own, partial, dots, 2 * step + 2)
         beta, rr = after / rr, after
         for i in range(first, x.size, stride):
             p[i] = r[i] + beta * p[i]

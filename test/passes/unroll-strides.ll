@@ -2,7 +2,7 @@
 
 ; CHECK-LABEL: @sum(
 ; CHECK: call i64 @llvm.ssub.sat.i64(i64 %n,
-; CHECK-COUNT-5: load float
+; CHECK-COUNT-9: load float
 ; CHECK-NOT: load float
 ; CHECK: ret float
 define float @sum(ptr %x, i64 %first, i64 %step, i64 %n) {
