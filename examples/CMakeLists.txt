@@ -15,6 +15,8 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 kiln_add_example(eigen_svd)
 target_link_libraries(eigen_svd PRIVATE Eigen3::Eigen)
 kiln_add_example(conjugate_gradient 24)
+kiln_add_example(block_sort)
+target_sources(block_sort PRIVATE block_sort_portable.cpp)
 kiln_add_example(monte_carlo 1024)
 
 set(MPI_CXX_SKIP_MPICXX ON)

@@ -37,12 +37,13 @@ void run(Module& module, std::initializer_list<PassFunction> passes) {
 }
 
 void runHostPipeline(Module& module) {
-  run(module, {importAnnotations, checkVariableAccess});
-  if (!kernelsOf(module).empty()) {
+  run(module, {importAnnotations, checkVariableAccess, findLinks});
+  if (!rootsOf(module).empty()) {
     // clang-format off
     run(module, {
                     evaluateConstants,
                     outline,
+                    wrapImports,
                     lowerComputedGotos,
                     stripExceptions,
                     prune,
@@ -51,6 +52,7 @@ void runHostPipeline(Module& module) {
                     markCooperative,
                     inlineWrappers,
                     flattenArguments,
+                    adaptConventions,
                     replaceThrows,
                     recognizeFailures,
                     checkAllocations,
@@ -60,12 +62,14 @@ void runHostPipeline(Module& module) {
                     locateFailures,
                     placeShared,
                     nameVariables,
+                    markImporters,
                     compileDevice, // takes its copy before the CPU's meaning is filled in
                     yieldInSpins,
                     lowerCpuFailures,
                     lowerCpuPrimitives,
                     passContext,
                     buildCpuEntries,
+                    weakenImports,
                     registerModule,
                     dropDeadCode,
                 });
@@ -124,6 +128,7 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
                   retarget,
                   assignAddressSpaces,
                   placeVariables,
+                  exposeSymbols,
                   limitRegisters,
                   markCachedAccesses,
                   lowerHalves,

@@ -4,6 +4,7 @@
 
 #include "passes/support/Annotations.h"
 #include "plugin/CacheOperators.h"
+#include "plugin/DeviceFunctions.h"
 #include "plugin/Diagnostics.h"
 
 #include "clang/AST/ASTLambda.h"
@@ -34,6 +35,7 @@ public:
       return AttributeNotApplied;
     decl->addAttr(AnnotateAttr::Create(sema.Context, annotation, arguments.data(), arguments.size(),
                                        parsed.getRange()));
+    finish(*decl, arguments);
     return AttributeApplied;
   }
 
@@ -54,6 +56,7 @@ protected:
                      ArrayRef<Expr*> /*arguments*/) const {
     return true;
   }
+  virtual void finish(Decl& /*decl*/, ArrayRef<Expr*> /*arguments*/) const {}
 
 private:
   StringRef name() const { return annotation.drop_front(annotation::prefix.size()); }
@@ -170,10 +173,26 @@ bool isStaticObject(const Decl& decl) {
 }
 
 struct DeviceAttribute final : KilnAttribute {
-  DeviceAttribute() : KilnAttribute(annotation::device, "functions and static variables", 0, 0) {}
+  DeviceAttribute() : KilnAttribute(annotation::device, "functions and static variables", 0, 1) {}
 
   bool isSubject(const Decl& decl) const override {
     return isa<FunctionDecl>(decl) || isStaticObject(decl);
+  }
+
+  bool check(Sema& sema, const Decl& decl, const ParsedAttr& parsed,
+             ArrayRef<Expr*> arguments) const override {
+    if (arguments.empty() || (isa<FunctionDecl>(decl) && !conventionNamedBy(*arguments[0]).empty()))
+      return true;
+    diagnose(sema.Diags, parsed.getLoc(), Diag::UnknownConvention);
+    return false;
+  }
+
+  void finish(Decl& decl, ArrayRef<Expr*> arguments) const override {
+    // A convention's adapter takes the function's plain name.
+    if (const auto* function = dyn_cast<FunctionDecl>(&decl);
+        function && (!arguments.empty() || passesObjects(*function)))
+      decl.addAttr(AnnotateAttr::CreateImplicit(decl.getASTContext(), annotation::hostConvention,
+                                                nullptr, 0, decl.getLocation()));
   }
 };
 

@@ -4,6 +4,7 @@
 #include "plugin/Attributes.h"
 #include "plugin/CacheOperators.h"
 #include "plugin/DescribeKernel.h"
+#include "plugin/DeviceFunctions.h"
 #include "plugin/DeviceTags.h"
 #include "plugin/Diagnostics.h"
 #include "plugin/KernelTemplates.h"
@@ -19,8 +20,10 @@ namespace kiln {
 namespace {
 
 void annotate(FunctionDecl& function, const Twine& text) {
-  function.addAttr(AnnotateAttr::CreateImplicit(function.getASTContext(), text.str(), nullptr, 0,
-                                                function.getLocation()));
+  // Clang reads the annotations of whichever declaration it saw last.
+  for (FunctionDecl* declaration : function.redecls())
+    declaration->addAttr(AnnotateAttr::CreateImplicit(function.getASTContext(), text.str(), nullptr,
+                                                      0, function.getLocation()));
 }
 
 /// In the IR these look like any other variable that the host may change.
@@ -71,6 +74,9 @@ void Consumer::visit(Decl& decl) {
 
 void Consumer::visitFunction(FunctionDecl& function) {
   ufuncs.visit(function);
+  if (crossesFiles(function) && checkDeviceFunction(function) &&
+      function.doesThisDeclarationHaveABody())
+    exports.insert(&function);
   if (!isKernel(function)) {
     placeholders.noteInstantiation(compiler.getSema(), function);
     if (function.doesThisDeclarationHaveABody())
@@ -102,6 +108,16 @@ void Consumer::instantiateListedTypes() {
   finishInstantiations(sema);
 }
 
+void Consumer::handOverSettings(FunctionDecl& function) {
+  for (const std::string& option : std::exchange(options, {}))
+    annotate(function, annotation::option + option);
+  if (!immutables.empty()) {
+    ASTNameGenerator symbols(function.getASTContext());
+    for (const VarDecl* variable : std::exchange(immutables, {}))
+      annotate(function, annotation::immutable + symbols.getName(variable));
+  }
+}
+
 void Consumer::addEntry(const Interface& interface, FunctionDecl& kernel) {
   Sema& sema = compiler.getSema();
   std::optional<core::kernel> description = describeKernel(sema, interface, kernel);
@@ -114,13 +130,9 @@ void Consumer::addEntry(const Interface& interface, FunctionDecl& kernel) {
     return;
   }
   annotate(*entry, annotation::description + core::write_kernel(*description));
-  for (const std::string& option : std::exchange(options, {}))
-    annotate(*entry, annotation::option + option);
-  if (!immutables.empty()) {
-    ASTNameGenerator symbols(sema.Context);
-    for (const VarDecl* variable : std::exchange(immutables, {}))
-      annotate(*entry, annotation::immutable + symbols.getName(variable));
-  }
+  if (const StringRef convention = conventionOf(kernel); !convention.empty())
+    annotate(*entry, annotation::convention + convention);
+  handOverSettings(*entry);
   defineAndEmit(sema, *entry, kernel.getLocation());
   emitDefaultArguments(sema, interface, kernel);
 }
@@ -137,8 +149,17 @@ void Consumer::HandleTranslationUnit(ASTContext& context) {
   if (sema.Diags.hasFatalErrorOccurred())
     return;
   const DiagnosticErrorTrap errors(sema.Diags);
+  // A file that only exports needs no header, and has no entry to carry these.
+  if (!exports.empty() && sema.TUKind != TU_Prefix) {
+    handOverSettings(*exports.front());
+    if (!passesWillRun())
+      diagnose(sema.Diags, exports.front()->getLocation(), Diag::SaveTempsNeedsPassPlugin);
+  }
+  exports.remove_if([](const FunctionDecl* function) { return conventionOf(*function).empty(); });
+
   const std::optional<Interface> interface = Interface::find(sema);
   if (!interface) {
+    kernels.insert_range(exports);
     const FunctionDecl* first = kernels.empty() ? ufuncs.first() : kernels.front();
     if (first && !errors.hasErrorOccurred())
       diagnose(sema.Diags, first->getLocation(), Diag::MissingHeader);
@@ -159,6 +180,8 @@ void Consumer::HandleTranslationUnit(ASTContext& context) {
   }
 
   ufuncs.instantiateKernels(sema, *interface);
+  for (FunctionDecl* function : llvm::to_vector(exports))
+    addEntry(*interface, *function);
 
   // An entry may instantiate placeholders, and an answer may instantiate kernels.
   size_t next = 0;

@@ -24,6 +24,7 @@ private:
   void visit(clang::Decl& decl);
   void visitFunction(clang::FunctionDecl& function);
   void instantiateListedTypes();
+  void handOverSettings(clang::FunctionDecl& function);
   void addEntry(const Interface& interface, clang::FunctionDecl& kernel);
   bool passesWillRun() const;
 
@@ -33,6 +34,7 @@ private:
   llvm::DenseSet<const clang::FunctionDecl*> checked;
   llvm::SetVector<clang::FunctionDecl*> kernels; ///< definitions; instantiating one may add more
   llvm::SmallVector<clang::FunctionTemplateDecl*> pendingTemplates;
+  llvm::SetVector<clang::FunctionDecl*> exports;
   Placeholders placeholders;
   Ufuncs ufuncs;
 };

@@ -3,12 +3,15 @@
 //
 //   @kiln.fat_binary = constant [N x i8] ..., section ".nv_fatbin"           ; added
 //   @kiln.fat_binary.wrapper = constant {...}, section ".nvFatBinSegment"
+//
+// The kernels that import, and the exports, each get a relocatable fat binary of their own.
 #include "passes/Passes.h"
 #include "passes/Pipeline.h"
 #include "passes/backend/DeviceModule.h"
 #include "passes/backend/FatBinary.h"
 #include "passes/backend/Target.h"
 #include "passes/failures/Failure.h"
+#include "passes/linking/Linking.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
 #include "passes/support/Options.h"
@@ -26,6 +29,13 @@ using namespace llvm;
 
 namespace kiln {
 namespace {
+
+/// What goes into one fat binary.
+struct Image {
+  StringRef name;   ///< of the host's global
+  StringRef suffix; ///< for saved files
+  SmallVector<Function*> roots = {};
+};
 
 Error verify(const Module& device) {
   std::string faults;
@@ -56,27 +66,40 @@ void noteFailingKernels(Module& device, Module& host) {
   }
 }
 
-std::unique_ptr<Module> buildDeviceModule(Module& host, TargetMachine& target, DebugLevel level) {
-  std::unique_ptr<Module> device = extractDeviceModule(host, level);
+void noteLinkFacts(const Module& device, Module& host, const Image& image) {
+  if (extendsPointerCalls(device))
+    noteExtendedPointerCalls(host);
+  for (Function* root : image.roots)
+    if (const Function* built =
+            device.getFunction(attributeOf(*root, attribute::exported).value_or(""));
+        built && built->hasFnAttribute(attribute::growsStack))
+      root->addFnAttr(attribute::growsStack);
+}
+
+std::unique_ptr<Module> buildDeviceModule(Module& host, const Image& image, TargetMachine& target,
+                                          DebugLevel level) {
+  std::unique_ptr<Module> device = extractDeviceModule(host, image.roots, level);
   setArchitecture(*device, target.getTargetCPU());
   runDevicePipeline(*device, target);
   return device;
 }
 
-Error compileFor(StringRef architecture, Module& host, FatBinaryBuilder& fatBinary) {
+Error compileFor(StringRef architecture, Module& host, const Image& image,
+                 FatBinaryBuilder& fatBinary) {
   const std::unique_ptr<TargetMachine> target = createTargetMachine(architecture);
   const DebugLevel level = debugLevelOf(host);
   // What a kernel may do must not depend on -g, so optimised code is always the judge.
   std::unique_ptr<Module> device =
-      buildDeviceModule(host, *target, std::min(level, DebugLevel::Lines));
+      buildDeviceModule(host, image, *target, std::min(level, DebugLevel::Lines));
   if (level == DebugLevel::Variables && !hasErrors(host)) {
-    device = buildDeviceModule(host, *target, level);
+    device = buildDeviceModule(host, image, *target, level);
     target->setOptLevel(CodeGenOptLevel::None);
   }
   if (hasErrors(host))
     return Error::success();
 
   noteFailingKernels(*device, host);
+  noteLinkFacts(*device, host, image);
   recordVariants(*device, host);
   if (level == DebugLevel::None)
     StripDebugInfo(*device);
@@ -84,7 +107,7 @@ Error compileFor(StringRef architecture, Module& host, FatBinaryBuilder& fatBina
     return error;
   if (Error error = verify(*device))
     return error;
-  return fatBinary.add(architecture, emitPtx(*device, *target), level);
+  return fatBinary.add(architecture, emitPtx(*device, *target), level, isRelocatable(*device));
 }
 
 GlobalVariable* addToSection(Module& host, Constant* value, const Twine& name, StringRef section) {
@@ -96,42 +119,49 @@ GlobalVariable* addToSection(Module& host, Constant* value, const Twine& name, S
   return variable;
 }
 
-void embed(Module& host, StringRef image) {
+void embed(Module& host, StringRef image, StringRef name) {
   constexpr uint32_t wrapperMagic = 0x466243b1;
   constexpr uint32_t wrapperVersion = 1;
   IRBuilder<> builder(host.getContext());
   GlobalVariable* bytes =
       addToSection(host, ConstantDataArray::getString(host.getContext(), image, /*AddNull=*/false),
-                   fatBinaryName, ".nv_fatbin");
+                   name, ".nv_fatbin");
   Constant* wrapper =
       ConstantStruct::getAnon({builder.getInt32(wrapperMagic), builder.getInt32(wrapperVersion),
                                bytes, ConstantPointerNull::get(builder.getPtrTy())});
-  appendToUsed(host, addToSection(host, wrapper, fatBinaryName + ".wrapper", ".nvFatBinSegment"));
+  appendToUsed(host, addToSection(host, wrapper, name + ".wrapper", ".nvFatBinSegment"));
 }
 
-Error compile(Module& host) {
+Error compile(Module& host, const Image& image) {
   const Options options = Options::of(host);
   Expected<Toolkit> toolkit = Toolkit::find(options.cudaPath);
   if (!toolkit)
     return toolkit.takeError();
-  auto fatBinary = FatBinaryBuilder::create(*toolkit, sys::path::stem(host.getSourceFileName()),
-                                            options.saveTemps);
+  auto fatBinary = FatBinaryBuilder::create(
+      *toolkit, (sys::path::stem(host.getSourceFileName()) + image.suffix).str(),
+      options.saveTemps);
   if (!fatBinary)
     return fatBinary.takeError();
 
   for (const std::string& architecture : options.architectures)
-    if (Error error = compileFor(architecture, host, **fatBinary); error || hasErrors(host))
+    if (Error error = compileFor(architecture, host, image, **fatBinary); error || hasErrors(host))
       return error;
 
   auto result = (*fatBinary)->finish();
   if (!result)
     return result.takeError();
-  embed(host, result->image);
-  for (Function* kernel : kernelsOf(host)) {
+  embed(host, result->image, image.name);
+  for (Function* kernel : image.roots) {
+    if (isExport(*kernel)) {
+      const uint64_t budget =
+          kernel->hasFnAttribute(attribute::growsStack) ? options.stackBytes : 0;
+      kernel->addFnAttr(attribute::stackBytes, utostr(budget + result->totalFrameBytes));
+      continue;
+    }
     core::kernel description = descriptionOf(*kernel);
     description.symbol = deviceSymbolOf(*kernel);
     // The last call that the budget allows may be followed by any that do not recur.
-    if (description.reserved_stack_bytes != 0)
+    if (description.reserved_stack_bytes != 0 || kernel->hasFnAttribute(attribute::importer))
       description.reserved_stack_bytes += result->allFrameBytes.lookup(description.symbol);
     description.resources = result->resources.lookup(description.symbol);
     for (core::variant& variant : description.variants)
@@ -144,8 +174,17 @@ Error compile(Module& host) {
 } // namespace
 
 void compileDevice(Module& module) {
-  if (Error error = compile(module))
-    reportError(module, std::move(error));
+  Image whole{fatBinaryName, ""};
+  Image importers{importersImageName, ".importers"};
+  Image exports{exportsImageName, ".exports"};
+  for (Function* root : rootsOf(module))
+    (isExport(*root)                             ? exports
+     : root->hasFnAttribute(attribute::importer) ? importers
+                                                 : whole)
+        .roots.push_back(root);
+  for (const Image* image : {&whole, &importers, &exports})
+    if (Error error = image->roots.empty() ? Error::success() : compile(module, *image))
+      return reportError(module, std::move(error));
 }
 
 } // namespace kiln

@@ -60,9 +60,9 @@ void define(GlobalValue& value, ValueToValueMapTy& copies) {
 
 } // namespace
 
-std::string deviceSymbolOf(const Function& kernel) {
+std::string ptxSpelling(StringRef name) {
   std::string symbol;
-  for (const char character : kernel.getFnAttribute(attribute::kernel).getValueAsString()) {
+  for (const char character : name) {
     if (isAlnum(character) || character == '_' || character == '$')
       symbol += character;
     else
@@ -71,7 +71,12 @@ std::string deviceSymbolOf(const Function& kernel) {
   return symbol;
 }
 
-std::unique_ptr<Module> extractDeviceModule(Module& host, DebugLevel level) {
+std::string deviceSymbolOf(const Function& kernel) {
+  return ptxSpelling(kernel.getFnAttribute(attribute::kernel).getValueAsString());
+}
+
+std::unique_ptr<Module> extractDeviceModule(Module& host, ArrayRef<Function*> roots,
+                                            DebugLevel level) {
   auto device = std::make_unique<Module>(host.getSourceFileName(), host.getContext());
   device->setTargetTriple(host.getTargetTriple());
   device->setDataLayout(host.getDataLayout());
@@ -79,7 +84,7 @@ std::unique_ptr<Module> extractDeviceModule(Module& host, DebugLevel level) {
   Options::copy(host, *device);
 
   // Kernels come first in the set, so theirs are the names that stay as they are.
-  const GlobalSet reached = reachedByKernels(host);
+  const GlobalSet reached = reachedBy(roots);
   const KeepValueNames keepNames(host.getContext());
   ValueToValueMapTy copies;
   addCompileUnit(*device, host, level, copies);

@@ -7,11 +7,15 @@
 
 namespace kiln {
 
-/// A kernel's name in PTX: that of its host function, with escapes for what PTX cannot spell.
+/// `name`, with escapes for what PTX cannot spell.
+std::string ptxSpelling(llvm::StringRef name);
+
+/// A kernel's name in PTX: that of its host function.
 std::string deviceSymbolOf(const llvm::Function& kernel);
 
-/// Copies the kernels and all that they reach, under the original names, still for the host's
+/// Copies `roots` and all that they reach, under the original names, still for the host's
 /// target.
-std::unique_ptr<llvm::Module> extractDeviceModule(llvm::Module& host, DebugLevel level);
+std::unique_ptr<llvm::Module>
+extractDeviceModule(llvm::Module& host, llvm::ArrayRef<llvm::Function*> roots, DebugLevel level);
 
 } // namespace kiln

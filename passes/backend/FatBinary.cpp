@@ -26,13 +26,18 @@ uint64_t figureBefore(StringRef text, StringRef unit) {
   return figure;
 }
 
+uint64_t frameBytesIn(StringRef report) {
+  uint64_t frames = 0;
+  for (const StringRef line : split(report, '\n'))
+    frames += figureBefore(line, "bytes stack frame");
+  return frames;
+}
+
 void readResources(StringRef log, StringRef architecture, FatBinaryBuilder::Result& result) {
+  result.totalFrameBytes = std::max(result.totalFrameBytes, frameBytesIn(log));
   for (const StringRef section : drop_begin(split(log, "Compiling entry function '"))) {
     const auto [symbol, report] = section.split('\'');
-    uint64_t frames = 0;
-    for (const StringRef line : split(report, '\n'))
-      frames += figureBefore(line, "bytes stack frame");
-    result.allFrameBytes[symbol] = std::max(result.allFrameBytes[symbol], frames);
+    result.allFrameBytes[symbol] = std::max(result.allFrameBytes[symbol], frameBytesIn(report));
     result.resources[symbol].push_back({
         .architecture = architecture.str(),
         .registers = static_cast<uint32_t>(figureBefore(report, "registers")),
@@ -87,7 +92,8 @@ Expected<std::string> FatBinaryBuilder::readAndKeep(const Twine& suffix) const {
   return (*file)->getBuffer().str();
 }
 
-Error FatBinaryBuilder::add(StringRef architecture, StringRef ptx, DebugLevel level) {
+Error FatBinaryBuilder::add(StringRef architecture, StringRef ptx, DebugLevel level,
+                            bool relocatable) {
   const auto write = [&](raw_ostream& stream) { stream << ptx; };
   const std::string input = scratchPath(architecture + ".ptx");
   if (Error error = joinErrors(writeFile(input, write), keep(architecture + ".ptx", write)))
@@ -98,6 +104,8 @@ Error FatBinaryBuilder::add(StringRef architecture, StringRef ptx, DebugLevel le
                                         "--output-file",
                                         scratchPath(architecture + ".cubin"),
                                         input};
+  if (relocatable)
+    arguments.emplace_back("--compile-only");
   if (level == DebugLevel::Lines)
     arguments.emplace_back("--generate-line-info");
   if (level == DebugLevel::Variables)

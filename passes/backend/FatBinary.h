@@ -19,6 +19,7 @@ public:
     llvm::StringMap<std::vector<core::resource_usage>> resources; ///< by kernel symbol
     /// The sum of the frames of a kernel and of all that it calls.
     llvm::StringMap<uint64_t> allFrameBytes;
+    uint64_t totalFrameBytes = 0; ///< of all functions
   };
 
   /// Intermediate files are named after `stem`, and are copied to `keepIn` unless that is empty.
@@ -33,7 +34,8 @@ public:
                    llvm::function_ref<void(llvm::raw_ostream&)> write) const;
 
   /// Starts `ptxas`, which runs while the caller compiles for the next architecture.
-  llvm::Error add(llvm::StringRef architecture, llvm::StringRef ptx, DebugLevel level);
+  llvm::Error add(llvm::StringRef architecture, llvm::StringRef ptx, DebugLevel level,
+                  bool relocatable);
 
   llvm::Expected<Result> finish();
 

@@ -20,7 +20,7 @@ namespace kiln {
 namespace {
 
 bool seesOtherThreads(Function& function) {
-  return primitiveCooperation(function) >= Cooperation::Orders ||
+  return primitiveCooperation(function) >= Cooperation::Orders || isImport(function) ||
          any_of(instructions(function), [](const Instruction& instruction) {
            return instruction.isAtomic() || instruction.isVolatile();
          });

@@ -10,6 +10,7 @@
 // The result takes over the kernel's debug information, so tools see the user's function.
 #include "passes/Passes.h"
 #include "passes/cache/Access.h"
+#include "passes/linking/Linking.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
 #include "passes/support/Leaves.h"
@@ -135,7 +136,9 @@ void flatten(Function& entry) {
   InlineFunction(*callEntry(flat, entry, description), info, /*MergeAttributes=*/false,
                  /*CalleeAAR=*/nullptr, /*InsertLifetime=*/false);
   CallBase* call = findCallOfBody(flat);
-  if (!call || !absorbBody(*call))
+  if (entry.hasFnAttribute(attribute::convention))
+    flat.addFnAttr(entry.getFnAttribute(attribute::convention)); // the call's result is wanted
+  else if (!call || !absorbBody(*call))
     reportError(flat, "the body of kernel '" + description.name + "' is not available");
   flat.addFnAttr(attribute::outlined, flat.getFnAttribute(attribute::kernel).getValueAsString());
 }

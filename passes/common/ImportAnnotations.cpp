@@ -5,6 +5,7 @@
 //   define void @entry(ptr) "kiln-kernel"="axpy" !kiln.description !0                     ; after
 //   @tile = global [256 x float] zeroinitializer "kiln-shared"
 #include "passes/Passes.h"
+#include "passes/linking/Linking.h"
 #include "passes/support/Annotations.h"
 #include "passes/support/Kernels.h"
 #include "passes/support/Options.h"
@@ -59,6 +60,12 @@ void import(Module& module, const Constant& row, StringRef text) {
         attribute::maxRegisters, utostr(cast<ConstantInt>(firstArgument(row))->getLimitedValue()));
   else if (text == annotation::device && isa<GlobalVariable>(subject))
     cast<GlobalVariable>(subject)->addAttribute(attribute::deviceVariable);
+  else if (text == annotation::device)
+    cast<Function>(subject)->addFnAttr(attribute::deviceFunction);
+  else if (text == annotation::hostConvention)
+    cast<Function>(subject)->addFnAttr(attribute::hostConvention);
+  else if (text.consume_front(annotation::convention))
+    cast<Function>(subject)->addFnAttr(attribute::convention, text);
   else if (text == annotation::constant)
     cast<GlobalVariable>(subject)->addAttribute(attribute::constantVariable);
   else if (text == annotation::shared)

@@ -20,7 +20,8 @@ namespace kiln {
 namespace {
 
 bool exchangesValues(Function& function) {
-  return is_contained({"__kiln_shfl_sync", "__kiln_vote_sync", "__kiln_match_sync"},
+  return isImport(function) ||
+         is_contained({"__kiln_shfl_sync", "__kiln_vote_sync", "__kiln_match_sync"},
                       function.getName());
 }
 
@@ -46,9 +47,9 @@ void keepGuards(Module& module) {
   const ReferenceGraph graph(module);
   const GlobalSet exchanging = graph.reaching(exchangesValues);
   GlobalSet affected;
-  for (Function* kernel : kernelsOf(module))
-    if (exchanging.contains(kernel))
-      affected.insert_range(graph.reachedFrom(*kernel));
+  for (Function* root : rootsOf(module))
+    if (isExport(*root) || exchanging.contains(root)) // an export's caller may have one
+      affected.insert_range(graph.reachedFrom(*root));
   for (GlobalValue* value : affected)
     if (auto* function = dyn_cast<Function>(value);
         function && (isOutlined(*function) || isPrimitive(*function)))

@@ -16,6 +16,9 @@ void markCooperative(Module& module) {
     return function.hasFnAttribute(attribute::cooperative) ||
            is_contained({"__kiln_this_grid", "__kiln_grid_sync"}, function.getName());
   });
+  for (Function& function : make_filter_range(module, isExport))
+    if (cooperative.contains(&function))
+      function.addFnAttr(attribute::cooperative);
   for (Function* kernel : kernelsOf(module)) {
     if (!cooperative.contains(kernel))
       continue;

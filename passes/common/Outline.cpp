@@ -20,7 +20,9 @@ namespace kiln {
 namespace {
 
 bool isCopyableFunction(const GlobalValue& value) {
-  return isa<Function>(value) && (!value.isDeclaration() || value.getName() == pureVirtualFunction);
+  const auto* function = dyn_cast<Function>(&value);
+  return function &&
+         (!value.isDeclaration() || isImport(*function) || value.getName() == pureVirtualFunction);
 }
 
 bool isEvaluated(const GlobalValue& value) {
@@ -71,6 +73,7 @@ void defineCopy(Function& original, Function& copy, ValueToValueMapTy& copies) {
   copy.addFnAttr(attribute::outlined, original.getName());
   if (isKernel(original))
     eraseKernelRole(original);
+  original.removeFnAttr(attribute::exported);
 }
 
 void defineCopy(GlobalVariable& original, GlobalVariable& copy, ValueToValueMapTy& copies) {

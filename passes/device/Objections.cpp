@@ -125,7 +125,7 @@ std::string objectionToUndefined(const Function& function) {
     return "a kernel cannot use 'dynamic_cast'; use a virtual function, or 'static_cast'";
   return "'" + displayName(function) +
          "' has no device definition; a kernel can call only what is defined in its translation "
-         "unit";
+         "unit, or declared [[kiln::device]]";
 }
 
 } // namespace kiln

@@ -145,7 +145,8 @@ bool isMissing(const GlobalValue& value) {
   if (value.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED)
     return false;
   const auto* function = dyn_cast<Function>(&value);
-  if (function && (isExplicitAccess(*function) || function->getName() == gpuPrintFunction))
+  if (function && (isExplicitAccess(*function) || isImport(*function) ||
+                   function->getName() == gpuPrintFunction))
     return false;
   return value.isDeclaration() && !(function && function->isIntrinsic()) &&
          !value.getName().starts_with(libdevicePrefix) && value.getName() != failFunction &&

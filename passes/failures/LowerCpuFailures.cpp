@@ -10,6 +10,7 @@
 #include "passes/Passes.h"
 #include "passes/failures/Failure.h"
 #include "passes/host/Context.h"
+#include "passes/support/Kernels.h"
 #include "passes/support/PassDown.h"
 #include "passes/support/Rewriting.h"
 
@@ -74,14 +75,26 @@ Value* addFlag(Function& kernel) {
 
 void lowerCpuFailures(Module& module) {
   Function* fail = module.getFunction(failFunction);
-  if (!fail)
+  const auto linked = to_vector(make_pointer_range(make_filter_range(
+      module, [](const Function& function) { return isImport(function) || isExport(function); })));
+  if (!fail && linked.empty())
     return;
   Function& placeholder = declarePlaceholder(module, "kiln.failed");
-  for (CallBase* call : callsOf(*fail))
-    lowerFail(*call, placeholder);
-  fail->eraseFromParent();
+  if (fail) {
+    for (CallBase* call : callsOf(*fail))
+      lowerFail(*call, placeholder);
+    fail->eraseFromParent();
+  }
 
+  // A function that crosses files always takes the flag.
   DenseMap<const Function*, Value*> flags;
+  for (Function* function : linked) {
+    const SmallVector<CallBase*> calls = callsOf(*function);
+    Argument& flag = appendParameter(*function);
+    flags[flag.getParent()] = &flag;
+    for (CallBase* call : calls)
+      appendArgument(*call, placeholder);
+  }
   for (CallInst* call : passDown(placeholder, [&](CallBase& use) {
          Value*& flag = flags[use.getFunction()];
          return flag = flag ? flag : addFlag(*use.getFunction());

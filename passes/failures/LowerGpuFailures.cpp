@@ -8,6 +8,7 @@
 // library/Failure.cpp defines that function.
 #include "passes/Passes.h"
 #include "passes/failures/Failure.h"
+#include "passes/linking/Linking.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
 #include "passes/support/PassDown.h"
@@ -32,12 +33,14 @@ Value* addReportParameter(Function& kernel) {
 
 void lowerGpuFailures(Module& module) {
   Function* fail = module.getFunction(failFunction);
-  if (!fail || fail->use_empty())
+  const SmallVector<CallBase*> calls = fail ? callsOf(*fail) : SmallVector<CallBase*>();
+  const bool links = isRelocatable(module);
+  if (calls.empty() && !links)
     return;
 
-  Function& report = declarePlaceholder(module, "kiln.report");
-  Function& name = declarePlaceholder(module, "kiln.kernel_name");
-  for (CallBase* call : callsOf(*fail)) {
+  Function& report = declarePlaceholder(module, reportPlaceholder);
+  Function& name = declarePlaceholder(module, kernelNamePlaceholder);
+  for (CallBase* call : calls) {
     IRBuilder<> builder(call);
     SmallVector<Value*> arguments = {builder.CreateCall(&report), builder.CreateCall(&name)};
     append_range(arguments, call->args());
@@ -45,7 +48,10 @@ void lowerGpuFailures(Module& module) {
         ->setDoesNotReturn();
     call->eraseFromParent();
   }
-  fail->eraseFromParent();
+  if (fail)
+    fail->eraseFromParent();
+  if (links)
+    shareFailureReport(module);
 
   Constant* none = ConstantPointerNull::get(PointerType::getUnqual(module.getContext()));
   DenseMap<const Function*, Value*> names;

@@ -11,6 +11,7 @@
 #include "passes/Passes.h"
 #include "passes/debug/DebugLevel.h"
 #include "passes/host/Context.h"
+#include "passes/linking/Linking.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
 #include "passes/support/Primitives.h"
@@ -69,6 +70,8 @@ void lowerCalls(Function& primitive) {
 }
 
 void lowerShared(GlobalVariable& variable, uint64_t offset) {
+  GlobalVariable* slot =
+      attributeOf(variable, attribute::sharedSymbol) ? &addOffsetSlot(variable) : nullptr;
   convertUsersOfConstantsToInstructions(&variable);
   DenseMap<Function*, Value*> addresses;
   for (Use& use : make_early_inc_range(variable.uses())) {
@@ -79,8 +82,10 @@ void lowerShared(GlobalVariable& variable, uint64_t offset) {
     if (!address) {
       BasicBlock& entry = user->getFunction()->getEntryBlock();
       IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
+      Value* start = loadPointer(builder, offsetof(detail::thread_context, shared));
       address = builder.CreateInBoundsPtrAdd(
-          loadPointer(builder, offsetof(detail::thread_context, shared)), builder.getInt64(offset));
+          start, slot ? cast<Value>(builder.CreateLoad(builder.getInt64Ty(), slot))
+                      : builder.getInt64(offset));
       describeSharedVariable(variable, *address, builder);
     }
     use.set(address);
@@ -93,8 +98,9 @@ void lowerShared(GlobalVariable& variable, uint64_t offset) {
 } // namespace
 
 void lowerCpuPrimitives(Module& module) {
-  const GlobalSet waiting = ReferenceGraph(module).reaching(
-      [](Function& function) { return primitiveCooperation(function) >= Cooperation::Waits; });
+  const GlobalSet waiting = ReferenceGraph(module).reaching([](Function& function) {
+    return isImport(function) || primitiveCooperation(function) >= Cooperation::Waits;
+  });
   for (Function* kernel : kernelsOf(module))
     if (waiting.contains(kernel))
       kernel->addFnAttr(needsFibersAttribute);
@@ -106,7 +112,8 @@ void lowerCpuPrimitives(Module& module) {
   for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
     uint64_t offset = 0;
     if (isOutlined(variable) &&
-        to_integer(attributeOf(variable, attribute::shared).value_or(""), offset))
+        (to_integer(attributeOf(variable, attribute::shared).value_or(""), offset) ||
+         attributeOf(variable, attribute::sharedSymbol)))
       lowerShared(variable, offset);
   }
 }

@@ -19,7 +19,7 @@ namespace kiln {
 namespace {
 
 bool keepsSignature(const Function& function) {
-  return function.hasAddressTaken() || function.isVarArg();
+  return isExport(function) || function.hasAddressTaken() || function.isVarArg();
 }
 
 Value* addParameter(Function& function, Function& placeholder) {

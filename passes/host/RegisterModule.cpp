@@ -7,6 +7,7 @@
 //
 // No two such bodies are equal, so a linker that folds identical code leaves the addresses apart.
 #include "passes/Passes.h"
+#include "passes/linking/Linking.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
 #include "passes/support/Options.h"
@@ -94,6 +95,7 @@ void registerModule(Module& module) {
     addresses.push_back(address);
     return static_cast<core::address_index>(addresses.size() - 1);
   };
+  manifest.links = buildLinkTable(module, addAddress);
   StringMap<Function*> defaultMakers;
   for (Function& function : module)
     if (const auto key = attributeOf(function, attribute::defaultArgument))

@@ -49,8 +49,9 @@ void yieldInLoops(Function& function, const GlobalSet& polling) {
 } // namespace
 
 void yieldInSpins(Module& module) {
-  const GlobalSet polling = ReferenceGraph(module).reaching(
-      [](Function& function) { return any_of(instructions(function), polls); });
+  const GlobalSet polling = ReferenceGraph(module).reaching([](Function& function) {
+    return isImport(function) || any_of(instructions(function), polls);
+  });
   for (GlobalValue* value : polling)
     if (auto* function = dyn_cast<Function>(value); function && isOutlined(*function))
       yieldInLoops(*function, polling);

@@ -170,7 +170,7 @@ bool isSharedWithHost(const Value* pointer, SmallPtrSetImpl<const Value*>& seen)
     if (!argument)
       return false;
     auto& function = const_cast<Function&>(*argument->getParent());
-    return isKernel(function) || any_of(callsOf(function), [&](const CallBase* call) {
+    return isRoot(function) || any_of(callsOf(function), [&](const CallBase* call) {
              return isSharedWithHost(call->getArgOperand(argument->getArgNo()), seen);
            });
   });

@@ -22,7 +22,7 @@ SmallVector<const Instruction*> usesBackToKernel(const Function& callee) {
   seen[&callee] = {};
   for (size_t next = 0; next < seen.size(); ++next) {
     const Value* value = seen.begin()[next].first;
-    if (const auto* function = dyn_cast<Function>(value); function && isKernel(*function)) {
+    if (const auto* function = dyn_cast<Function>(value); function && isRoot(*function)) {
       SmallVector<const Instruction*> uses;
       for (; value != &callee; value = seen[value].towardCallee)
         if (const Instruction* use = seen[value].use)

@@ -1,5 +1,6 @@
 #include "passes/support/PassDown.h"
 
+#include "passes/linking/Linking.h"
 #include "passes/support/Kernels.h"
 #include "passes/support/Reachability.h"
 #include "passes/support/Rewriting.h"
@@ -23,7 +24,7 @@ DenseMap<FunctionType*, PointerCalls> pointerCallsIn(Module& module) {
     auto* function = dyn_cast<Function>(value);
     if (!function || function->isDeclaration())
       continue;
-    if (function->hasAddressTaken() && !isKernel(*function))
+    if (function->hasAddressTaken() && !isRoot(*function))
       byType[function->getFunctionType()].targets.push_back(function);
     for (Instruction& instruction : instructions(*function))
       if (auto* call = dyn_cast<CallBase>(&instruction); call && call->isIndirectCall())
@@ -89,7 +90,7 @@ SmallVector<CallInst*> passDown(Function& placeholder, function_ref<Value*(CallB
   SetVector<CallBase*> calls;
   const auto needValueAt = [&](CallBase* call) {
     Function& caller = *call->getFunction();
-    if (!isKernel(caller) && !caller.isVarArg() && !(isSource && isSource(caller)))
+    if (!isRoot(caller) && !caller.isVarArg() && !(isSource && isSource(caller)))
       receivers.insert(&caller);
   };
   const auto extend = [&](CallBase* call) {
@@ -101,6 +102,7 @@ SmallVector<CallInst*> passDown(Function& placeholder, function_ref<Value*(CallB
     Function& receiver = *receivers[next];
     for_each(callsOf(receiver), extend);
     if (receiver.hasAddressTaken()) {
+      noteExtendedPointerCalls(*receiver.getParent());
       const PointerCalls alike = std::exchange(throughPointers[receiver.getFunctionType()], {});
       receivers.insert_range(alike.targets);
       for_each(alike.calls, extend);

@@ -55,9 +55,11 @@ Constant* initializerForKernels(GlobalVariable& variable) {
   return hasInitializerForKernels(variable) ? variable.getInitializer() : nullptr;
 }
 
-GlobalSet reachedByKernels(Module& module) {
+GlobalSet reachedByKernels(Module& module) { return reachedBy(rootsOf(module)); }
+
+GlobalSet reachedBy(ArrayRef<Function*> roots) {
   GlobalSet reached;
-  reached.insert_range(kernelsOf(module));
+  reached.insert_range(roots);
   for (size_t next = 0; next < reached.size(); ++next)
     collectReferences(*reached[next], reached);
   return reached;

@@ -18,7 +18,10 @@ bool hasInitializerForKernels(const llvm::GlobalVariable& variable);
 /// That initialiser, or else the value that `kiln-evaluate-constants` found, or else null.
 llvm::Constant* initializerForKernels(llvm::GlobalVariable& variable);
 
-/// The kernels, and all that their code and its constants mention, in a repeatable order.
+/// `roots`, and all that their code and its constants mention, in a repeatable order.
+GlobalSet reachedBy(llvm::ArrayRef<llvm::Function*> roots);
+
+/// That, for all kernels and exports.
 GlobalSet reachedByKernels(llvm::Module& module);
 
 /// Who mentions whom among `reachedByKernels`. A call through a pointer may go to any function

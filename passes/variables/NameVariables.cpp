@@ -4,6 +4,7 @@
 //   @count = global i32 0 "kiln-device"                    ; before
 //   @count = global i32 0 "kiln-device"="kiln_variable_0"  ; after
 #include "passes/Passes.h"
+#include "passes/linking/Linking.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Reachability.h"
 #include "passes/variables/Variables.h"
@@ -26,6 +27,7 @@ void refuse(GlobalVariable& variable, const Twine& why) {
 } // namespace
 
 void nameVariables(Module& module) {
+  const std::string tag = linkTagOf(module);
   unsigned count = 0;
   uint64_t constantBytes = 0;
   for (GlobalValue* value : reachedByKernels(module)) {
@@ -46,7 +48,7 @@ void nameVariables(Module& module) {
     else if (size == 0 || variable.getAlign().valueOrOne() > maxAlignment)
       refuse(variable, formatv("must have a size, and an alignment of at most {0}", maxAlignment));
     variable.addAttribute(isConstant ? attribute::constantVariable : attribute::deviceVariable,
-                          "kiln_variable_" + utostr(count++));
+                          "kiln_variable_" + utostr(count++) + tag);
   }
   if (constantBytes > maxConstantBytes)
     reportError(module, formatv("this file's kernels use {0} bytes of constant variables, but the "

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
@@ -61,20 +62,19 @@ public:
     return result;
   }
 
-  void with_kernels(std::string_view mention,
-                    const std::function<void(std::span<kernel* const>)>& use) {
+  void with_modules(std::string_view mention,
+                    const std::function<void(std::span<module* const>)>& use) {
     const std::scoped_lock lock(mutex_);
-    std::vector<kernel*> kernels;
+    std::vector<module*> modules;
     for (auto& [record, parsed] : registrations_) {
       if (std::string_view(record->manifest, record->manifest_size).find(mention) ==
           std::string_view::npos)
         continue;
       if (!parsed)
         parsed = std::make_unique<module>(*record);
-      for (kernel& each : parsed->kernels)
-        kernels.push_back(&each);
+      modules.push_back(parsed.get());
     }
-    use(kernels);
+    use(modules);
   }
 
 private:
@@ -138,13 +138,28 @@ bool fits(const core::kernel& description, const detail::module_record& record) 
          std::ranges::all_of(description.parameters, is_aligned);
 }
 
+bool fits(const core::link_table& links, const detail::module_record& record) {
+  const auto is_known = [&](core::address_index index) { return index < record.address_count; };
+  const auto is_sound = [&](const core::linked_variable& variable) {
+    return is_known(variable.offset) && std::has_single_bit(variable.alignment);
+  };
+  return std::ranges::all_of(links.imports, is_known, &core::linked_function::address) &&
+         std::ranges::all_of(links.exports, is_known, &core::linked_function::address) &&
+         std::ranges::all_of(links.shared, is_sound) &&
+         (!links.importers_image || is_known(*links.importers_image)) &&
+         (!links.exports_image || is_known(*links.exports_image));
+}
+
 } // namespace
 
 kernel::kernel(module& owner, const core::kernel& description)
     : owner(owner), description(description),
       plan(core::packing_plan::identity(description.parameters)) {}
 
-module::module(const detail::module_record& record) :record(record), manifest(read(record)) {
+module::module(const detail::module_record& record) :record(record), manifest(read(record)),
+    serial(module_generation()) {
+  if (!fits(manifest.links, record))
+    fail(error_kind::bad_binary, "the manifest of ", manifest.source, " is damaged at its links");
   for (const core::variable& variable : manifest.variables)
     if (variable.address >= record.address_count)
       fail(error_kind::bad_binary, "the manifest of ", manifest.source, " is damaged at variable '",
@@ -159,7 +174,18 @@ module::module(const detail::module_record& record) :record(record), manifest(re
 
 void with_kernels(std::string_view mention,
                   const std::function<void(std::span<kernel* const>)>& use) {
-  registry::instance().with_kernels(mention, use);
+  with_modules(mention, [&](std::span<module* const> modules) {
+    std::vector<kernel*> kernels;
+    for (module* const code : modules)
+      for (kernel& each : code->kernels)
+        kernels.push_back(&each);
+    use(kernels);
+  });
+}
+
+void with_modules(std::string_view mention,
+                  const std::function<void(std::span<module* const>)>& use) {
+  registry::instance().with_modules(mention, use);
 }
 
 std::uint64_t module_generation() noexcept {

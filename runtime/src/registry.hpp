@@ -18,6 +18,8 @@ namespace kiln::runtime {
 inline constexpr std::size_t parameter_block_alignment = 4096;
 
 struct binding;
+struct link_plan;
+struct linked_kernel;
 struct module;
 
 struct kernel {
@@ -29,6 +31,12 @@ struct kernel {
   /// For each call by name that has reached it. Changed only inside `with_kernels`.
   std::map<const void*, std::shared_ptr<const binding>> bindings;
   std::atomic<void*> backend_state = nullptr;
+
+  /// Of a kernel that imports: those that have stood in for it. See link/plan.hpp.
+  std::vector<std::shared_ptr<linked_kernel>> linked_kernels;
+  std::atomic<kernel*> linked = nullptr;
+  std::atomic<std::uint64_t> linked_at = 0;
+  const link_plan* links = nullptr; ///< of such a stand-in
 };
 
 /// One object file, with its manifest read.
@@ -38,6 +46,7 @@ struct module {
 
   const detail::module_record& record;
   core::manifest manifest;
+  std::uint64_t serial; ///< differs from that of any earlier module at this address
   std::deque<kernel> kernels;
   void* backend_state = nullptr;
 };
@@ -50,6 +59,10 @@ kernel& find_kernel(const void* address);
 /// the text `mention`, the oldest first. Throws if one of those manifests cannot be used.
 void with_kernels(std::string_view mention,
                   const std::function<void(std::span<kernel* const>)>& use);
+
+/// The same, with the modules themselves.
+void with_modules(std::string_view mention,
+                  const std::function<void(std::span<module* const>)>& use);
 
 /// Changes whenever a module is registered or unregistered, and is never zero.
 std::uint64_t module_generation() noexcept;

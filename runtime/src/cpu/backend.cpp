@@ -7,6 +7,7 @@
 #include "src/fail.hpp"
 #include "src/failures.hpp"
 #include "src/launch_settings.hpp"
+#include "src/link/plan.hpp"
 
 #include <cstdlib>
 #include <cstring>
@@ -32,7 +33,8 @@ public:
   const device_properties& properties(int /*device*/) override { return properties_; }
   void synchronize() override { throw_failures(std::nullopt); }
 
-  void launch(kernel& target, const launch_config& config, void* block) override {
+  void launch(kernel& given, const launch_config& config, void* block) override {
+    const kernel& target = linked(given, kind());
     auto shape = shape_of(target, config);
     if (!shape)
       return;
@@ -43,7 +45,7 @@ public:
     run_grid(target, *shape, block);
   }
   index_t max_resident_blocks(kernel& target, const launch_config& config) override {
-    return cpu::max_resident_blocks(*shape_of(target, config));
+    return cpu::max_resident_blocks(*shape_of(linked(target, kind()), config));
   }
   void unload(module& /*code*/) noexcept override {}
 

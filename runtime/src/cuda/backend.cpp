@@ -7,6 +7,7 @@
 #include "src/cuda/variables.hpp"
 #include "src/fail.hpp"
 #include "src/failures.hpp"
+#include "src/link/plan.hpp"
 
 #include <cstring>
 
@@ -41,10 +42,10 @@ public:
 
   void launch(kernel& target, const launch_config& config, void* block) override {
     const context_scope where(contexts_, config.stream);
-    cuda::launch(*where, target, config, block);
+    cuda::launch(*where, linked(target, kind()), config, block);
   }
   index_t max_resident_blocks(kernel& target, const launch_config& config) override {
-    return cuda::max_resident_blocks(contexts_.current(), target, config);
+    return cuda::max_resident_blocks(contexts_.current(), linked(target, kind()), config);
   }
   void unload(module& code) noexcept override { cuda::unload(contexts_, code); }
 

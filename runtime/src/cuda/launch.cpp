@@ -5,6 +5,7 @@
 #include "core/arithmetic.hpp"
 #include "src/backend.hpp"
 #include "src/cuda/failure_reports.hpp"
+#include "src/cuda/linked_library.hpp"
 #include "src/cuda/variables.hpp"
 #include "src/fail.hpp"
 #include "src/launch_settings.hpp"
@@ -44,7 +45,8 @@ struct library {
   std::forward_list<function> functions;
 };
 
-constinit std::mutex loading;
+/// The set-up callback of linked code may launch.
+constinit std::recursive_mutex loading;
 
 void check_loaded(status code, const kernel& target, const device& gpu) {
   if (code == status::success)
@@ -133,23 +135,24 @@ function& add_function(library& code, CUkern_st* portable, const kernel& target,
   const relaxed_capture relaxed;
   const auto require = [&](status code) { check_loaded(code, target, where.gpu); };
   module& owner = target.owner;
-  if (!owner.backend_state) {
-    auto created = std::make_unique<library>();
-    require(driver.cuLibraryLoadData(&created->handle, owner.record.fat_binary, nullptr, nullptr, 0,
-                                     nullptr, nullptr, 0));
-    owner.backend_state = created.release();
-  }
+  if (!owner.backend_state)
+    owner.backend_state = new library;
   library& code = *static_cast<library*>(owner.backend_state);
+  CUlib_st* handle = target.links ? load_linked(target, where) : code.handle;
+  if (!handle) {
+    require(driver.cuLibraryLoadData(&handle, owner.record.fat_binary, nullptr, nullptr, 0, nullptr,
+                                     nullptr, 0));
+    code.handle = handle;
+  }
 
   CUkern_st* portable = nullptr;
-  require(driver.cuLibraryGetKernel(&portable, code.handle, target.description.symbol.c_str()));
-  bind_variables(where, owner, code.handle);
+  require(driver.cuLibraryGetKernel(&portable, handle, target.description.symbol.c_str()));
+  bind_variables(where, owner, handle, owner);
   reserve_stack(target.description);
   function& loaded = add_function(code, portable, target, where);
   for (const core::variant& variant : target.description.variants)
     if (launch_settings::get().variants != variant_policy::off &&
-        driver.cuLibraryGetKernel(&portable, code.handle, variant.symbol.c_str()) ==
-            status::success)
+        driver.cuLibraryGetKernel(&portable, handle, variant.symbol.c_str()) == status::success)
       loaded.variants.push_back({&variant, core::variant_check(target.description, variant),
                                  &add_function(code, portable, target, where)});
   loaded.next = static_cast<function*>(target.backend_state.load());
@@ -314,11 +317,13 @@ index_t max_resident_blocks(const context& where, kernel& target, const launch_c
 
 void unload(context_table& contexts, module& code) noexcept {
   const std::unique_ptr<library> loaded(static_cast<library*>(code.backend_state));
-  if (!loaded || is_exiting())
+  if ((!loaded && code.manifest.links.exports.empty()) || is_exiting())
     return;
   contexts.drain();
   release_variables(code);
-  driver.cuLibraryUnload(loaded->handle);
+  unload_linked(code);
+  if (loaded && loaded->handle)
+    driver.cuLibraryUnload(loaded->handle);
 }
 
 } // namespace kiln::runtime::cuda

@@ -15,6 +15,8 @@ namespace {
 struct binding {
   const context* where;
   const module* user;
+  const module* owner; ///< of the library
+  CUlib_st* library;
   char* host;
   std::size_t size;
   bool is_constant;
@@ -42,25 +44,16 @@ device_address locate(const context& where, const void* part) {
   return 0;
 }
 
-/// On a stream of its own, since the launch that needs the variable may be part of a graph capture.
-status copy_now(device_address to, device_address from, std::size_t bytes) {
-  constexpr unsigned non_blocking = 1;
-  CUstream_st* stream = nullptr;
-  status code = driver.cuStreamCreate(&stream, non_blocking);
-  if (code != status::success)
-    return code;
-  code = driver.cuMemcpyAsync(to, from, bytes, stream);
-  if (code == status::success)
-    code = driver.cuStreamSynchronize(stream);
-  driver.cuStreamDestroy(stream);
-  return code;
-}
-
-void bind(binding added, const core::variable& variable, CUlib_st* library) {
+void bind(binding added, const core::variable& variable) {
   const std::string action = concat("put the variable '", variable.name, "' on the GPU");
   const auto require = [&](status code) { check(code, action.c_str()); };
   device_address symbol = 0;
-  require(driver.cuLibraryGetGlobal(&symbol, nullptr, library, variable.symbol.c_str()));
+  const status found =
+      driver.cuLibraryGetGlobal(&symbol, nullptr, added.library, variable.symbol.c_str());
+  // The code of a file that links is spread over several libraries.
+  if (found == status::not_found && added.user->manifest.links != core::link_table())
+    return;
+  require(found);
   const device_address existing = locate(*added.where, added.host);
   if (variable.is_constant) {
     added.device = symbol;
@@ -78,23 +71,40 @@ void bind(binding added, const core::variable& variable, CUlib_st* library) {
 
 } // namespace
 
-void bind_variables(const context& where, const module& code, CUlib_st* library) {
+status copy_now(device_address to, device_address from, std::size_t bytes) {
+  constexpr unsigned non_blocking = 1;
+  CUstream_st* stream = nullptr;
+  status code = driver.cuStreamCreate(&stream, non_blocking);
+  if (code != status::success)
+    return code;
+  code = driver.cuMemcpyAsync(to, from, bytes, stream);
+  if (code == status::success)
+    code = driver.cuStreamSynchronize(stream);
+  driver.cuStreamDestroy(stream);
+  return code;
+}
+
+void bind_variables(const context& where, const module& code, CUlib_st* library,
+                    const module& owner) {
   const std::scoped_lock lock(guard);
   for (const core::variable& variable : code.manifest.variables) {
     auto* const host =
         static_cast<char*>(const_cast<void*>(code.record.addresses[variable.address]));
     if (std::ranges::none_of(bindings(), [&](const binding& known) {
-          return known.user == &code && known.locate(where, host);
+          return known.user == &code && known.library == library && known.locate(where, host);
         }))
-      bind({&where, &code, host, variable.size, variable.is_constant, 0}, variable, library);
+      bind({&where, &code, &owner, library, host, variable.size, variable.is_constant, 0},
+           variable);
   }
 }
 
 void release_variables(const module& code) noexcept {
   const std::scoped_lock lock(guard);
   std::vector<binding>& all = bindings();
-  for (auto next = all.begin();
-       (next = std::ranges::find(next, all.end(), &code, &binding::user)) != all.end();) {
+  const auto goes = [&](const binding& known) {
+    return known.user == &code || known.owner == &code;
+  };
+  for (auto next = all.begin(); (next = std::find_if(next, all.end(), goes)) != all.end();) {
     const binding gone = *next;
     next = all.erase(next);
     if (gone.is_constant || locate(*gone.where, gone.host) || !gone.where->is_alive() ||

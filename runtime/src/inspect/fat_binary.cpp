@@ -79,6 +79,20 @@ void add_images(std::string_view images, std::vector<ptx_image>& found) {
 
 } // namespace
 
+std::string_view fat_binary_at(const void* start) {
+  const auto* const bytes = static_cast<const char*>(start);
+  const auto header = read_at<container_header>({bytes, sizeof(container_header)}, 0);
+  require(header.magic == container_magic);
+  return {bytes, header.header_size + header.size};
+}
+
+bool is_cut_fat_binary(std::string_view bytes) {
+  container_header header{.magic = 0, .version = 0, .header_size = sizeof header, .size = 0};
+  bytes.copy(reinterpret_cast<char*>(&header), sizeof header);
+  return header.magic == container_magic &&
+         (header.header_size > bytes.size() || header.size > bytes.size() - header.header_size);
+}
+
 std::vector<ptx_image> ptx_images(std::string_view section) {
   std::vector<ptx_image> found;
   for (std::size_t at = 0; (at = section.find_first_not_of('\0', at)) != std::string_view::npos;) {

@@ -26,8 +26,14 @@ T intact(core::result<T> outcome) {
 /// A program may also hold what nvcc built.
 bool is_kilns(const ptx_image& image, const std::vector<core::manifest>& manifests) {
   return std::ranges::any_of(manifests, [&](const core::manifest& each) {
-    return !each.kernels.empty() &&
-           image.text.find(".entry " + each.kernels[0].symbol + "(") != std::string::npos;
+    const auto holds = [&](const std::string& text) {
+      return image.text.find(text) != std::string::npos;
+    };
+    return std::ranges::any_of(each.kernels,
+                               [&](const core::kernel& kernel) {
+                                 return holds(".entry " + kernel.symbol + "(");
+                               }) ||
+           (!each.links.exports.empty() && holds(" " + each.links.exports[0].symbol));
   });
 }
 

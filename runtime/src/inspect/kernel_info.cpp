@@ -82,7 +82,10 @@ kernel_info info_of(const core::manifest& owner, const core::kernel& description
                       .properties = properties_of(
                           description, {"name", "symbol", "location", "address", "mergeable",
                                         "parameters", "element_types", "cooperative",
-                                        "static_shared_bytes", "cpu", "resources"})};
+                                        "static_shared_bytes", "cpu", "needs", "resources"})};
+  for (const std::uint32_t position : description.needs.imports)
+    if (position < owner.links.imports.size())
+      made.properties.push_back({"imports", owner.links.imports[position].name});
   for (const core::parameter& parameter : description.parameters)
     made.parameters.push_back(info_of(parameter));
   for (const core::resource_usage& usage : description.resources)

@@ -1,0 +1,51 @@
+// An import may exist only on the GPU, so the host's version of a helper that calls it must link
+// without it. A weak reference draws nothing out of an archive, though. For that the object names
+// the exporter's anchor, which no relocation uses, so that no linker minds if it stays undefined.
+//
+//   declare float @wave(float)                 ; before
+//
+//   module asm ".globl kiln_export.wave"       ; after
+//   declare extern_weak float @wave(float)     ; each call first tests for null
+#include "passes/Passes.h"
+#include "passes/linking/Linking.h"
+#include "passes/support/Diagnostic.h"
+#include "passes/support/Rewriting.h"
+
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+void weaken(Function& function) {
+  Module& module = *function.getParent();
+  function.setLinkage(GlobalValue::ExternalWeakLinkage);
+  function.setDSOLocal(function.isImplicitDSOLocal());
+  for (CallBase* call : callsOf(function)) {
+    IRBuilder<> builder(call);
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNull(&function),
+                                                     call->getIterator(), /*Unreachable=*/true));
+    callExternal(builder, "kiln_outside_kernel", builder.getVoidTy(),
+                 {internString(module, "'" + displayName(function) + "'"),
+                  internString(module, siteOf(*call))})
+        ->setDoesNotThrow();
+  }
+}
+
+} // namespace
+
+void weakenImports(Module& module) {
+  // A program does not link against a shared library with an undefined symbol, used or not.
+  const bool mayBeShared =
+      module.getPICLevel() != PICLevel::NotPIC && module.getPIELevel() == PIELevel::Default;
+  for (const Function& import : make_filter_range(module, isImport)) {
+    const StringRef symbol = import.getFnAttribute(attribute::hostSymbol).getValueAsString();
+    if (Function* original = module.getFunction(symbol))
+      weaken(*original);
+    if (!mayBeShared || symbol.starts_with("_Z"))
+      module.appendModuleInlineAsm(".globl \"" + anchorOf(symbol) + "\"");
+  }
+}
+
+} // namespace kiln
