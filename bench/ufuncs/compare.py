@@ -4,6 +4,8 @@
 Each result is checked against PyTorch's first. Fails if one is wrong, or if a target is missed.
 """
 
+# mypy: disable-error-code="import-not-found, import-untyped, attr-defined"
+
 import argparse
 import ctypes
 import statistics
@@ -148,7 +150,8 @@ def measure(case: Case) -> dict[str, float]:
         case.out.fill_(255)
         side()
         torch.testing.assert_close(case.out, expected, rtol=tolerance, atol=0, msg=name)
-        times[name] = milliseconds(side)
+        once = milliseconds(side, batches=1, calls=1)
+        times[name] = once if once > 50 else milliseconds(side)
     return times
 
 
@@ -160,7 +163,7 @@ def main() -> int:
     torch.manual_seed(1)
     source, target = torch.zeros(2, GIBIBYTE, dtype=torch.uint8)
     copy_rate = 2 * GIBIBYTE / milliseconds(lambda: target.copy_(source))
-    print(f"{torch.cuda.get_device_name()}; a copy moves {copy_rate / 1e6:.0f} GB/s. Times in ms.\n")
+    print(f"{torch.cuda.get_device_name()}; a copy moves {copy_rate / 1e6:.0f} GB/s; times in ms\n")
     print("| Case |", " | ".join(SIDES), "| Kiln's speed | Target |")
     print("| --- " * (len(SIDES) + 3) + "|")
 

@@ -5,6 +5,7 @@
 #include "src/ufunc/nest.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace kiln::runtime {
 namespace {
@@ -15,7 +16,7 @@ constexpr index_t warp = 32;
 
 // These depend on no device, so that every GPU groups a sum in the same way.
 /// Several waves of a large GPU.
-constexpr index_t wanted_row_threads = index_t{1} << 21;
+constexpr index_t wanted_row_threads = index_t{1} << 22;
 /// Fewer, as each leaves a partial result.
 constexpr index_t wanted_column_threads = index_t{1} << 19;
 /// A thread takes this many steps rather than leave work for another pass.
@@ -82,8 +83,9 @@ private:
 
   void size_row_chunks(index_t runs, index_t lanes) {
     const index_t steps = divide_up(plan_.length, lanes * reduce_depth);
-    plan_.lane_bits = static_cast<std::uint32_t>(
-        std::bit_width(static_cast<std::uint64_t>(std::min(warp, steps) - 1)));
+    const index_t group = steps > few_steps * warp ? detail::plan_block : std::min(warp, steps);
+    plan_.lane_bits =
+        static_cast<std::uint32_t>(std::bit_width(static_cast<std::uint64_t>(group - 1)));
     const index_t step = (lanes * reduce_depth) << plan_.lane_bits;
     const index_t chunks = plan_.length <= few_steps * step
                                ? 1
@@ -136,22 +138,21 @@ private:
     items.data = kept_.data;
     for (const nest_axis* axis : others)
       items.axes.push_back(*axis);
-    any_array partials = is_last ? any_array() : redirect(items, others, along, is_along);
+    if (!is_last)
+      redirect(items, others, along, is_along);
     items.merge();
     items.split(detail::max_plan_threads / (chunks << plan_.lane_bits), detail::plan_rank - 1,
                 [&](const nest& part) { launch(part, along, by_rows, is_along); });
 
     if (chunks > 1)
       reduced_.axes.insert(0, {chunks, {along.strides[1], 0}});
-    partials_ = std::move(partials);
     element_ = fold_.accumulator;
     is_first_ = is_overwritten_ = false;
     return is_last;
   }
 
   /// Sends the results of this pass to new memory, in the order of its inputs.
-  any_array redirect(nest& items, std::span<nest_axis* const> others, nest_axis& along,
-                     bool is_along) {
+  void redirect(nest& items, std::span<nest_axis* const> others, nest_axis& along, bool is_along) {
     const auto item_size = static_cast<index_t>(fold_.accumulator.size());
     index_t stride = is_along ? item_size * along.extent : item_size;
     for (std::size_t d = 0; d < others.size(); ++d) {
@@ -159,10 +160,19 @@ private:
       stride *= others[d]->extent;
     }
     along.strides[1] = is_along ? item_size : stride;
-    any_array partials = allocate_array(fold_.accumulator, std::array{items.count() * along.extent},
-                                        plain_order(1), fold_.stream);
-    items.data[1] = kept_.data[0] = static_cast<char*>(partials.data());
-    return partials;
+    items.data[1] = kept_.data[0] = take_scratch(items.count() * along.extent * item_size);
+  }
+
+  /// An allocation delays the stream, so the first has room for the much smaller later passes.
+  char* take_scratch(index_t bytes) {
+    constexpr index_t alignment = detail::buffer_alignment;
+    bytes = divide_up(bytes, alignment) * alignment;
+    if (scratch_.size() - scratch_used_ < bytes) {
+      retired_ = std::exchange(scratch_,
+                               kiln::empty<char>(fold_.stream, bytes + bytes / 8 + 4 * alignment));
+      scratch_used_ = 0;
+    }
+    return scratch_.data() + std::exchange(scratch_used_, scratch_used_ + bytes);
   }
 
   void take_all_runs() {
@@ -210,7 +220,9 @@ private:
   nest kept_;
   nest reduced_;
   detail::reduce_plan plan_ = {};
-  any_array partials_;
+  device_array<char> scratch_;
+  device_array<char> retired_; ///< until the pass that reads it has been launched
+  index_t scratch_used_ = 0;
   bool is_first_ = true;
   bool is_overwritten_ = false;
 };

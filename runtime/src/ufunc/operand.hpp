@@ -22,7 +22,9 @@ public:
     std::uninitialized_copy(items.begin(), items.end(), items_);
   }
   small_list& operator=(const small_list& other) noexcept {
-    return this == &other ? *this : *std::construct_at(this, other);
+    if (this != &other)
+      std::construct_at(this, other);
+    return *this;
   }
 
   T* begin() noexcept { return items_; }

@@ -12,8 +12,7 @@ LOOPS = {
     "add": ["uint8", "int32", "float32", "complex128"],
     "subtract": ["int16", "float64"],
 }
-DTYPES = "bool int8 int16 int32 uint8 uint16 float16 float32 float64 complex64".split()
-DTYPES += ["int64", "uint32", "uint64", "complex128"]
+DTYPES = [np.dtype(letter).name for letter in "?bhilBHILefdFD"]
 EXTENTS = [1, 2, 3, 4, 5, 8, 16, 17, 32, 33, 48, 70]
 
 rng = random.Random(int(sys.argv[1]))

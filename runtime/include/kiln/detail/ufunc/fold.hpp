@@ -75,15 +75,15 @@ struct folder {
   }
 
   /// Folds `count` packs from `at` into the first thread of the group. The whole warp takes the
-  /// steps of a full chunk, so that it can shuffle as one.
+  /// steps for `most`, so that it can shuffle as one.
   template <int Lanes>
-  KILN_DETAIL_INLINE slot<T> fold_row(const char* at, int count, int thread) const {
-    const int group = 1 << plan.lane_bits;
+  KILN_DETAIL_INLINE slot<T> fold_row(const char* at, int count, int most, int thread,
+                                      int group) const {
     const index_t step = plan.stride * Lanes * group;
     at += plan.stride * Lanes * thread;
     slot<T> total = {};
     KILN_DETAIL_NO_UNROLL
-    for (int done = 0; done < static_cast<int>(plan.chunk / Lanes); done += group * reduce_depth) {
+    for (int done = 0; done < most; done += group * reduce_depth) {
       pack<Element, Lanes> loaded[reduce_depth] = {};
       slot<T> values[reduce_depth] = {};
       const auto has = [&](int u, int neighbour) KILN_DETAIL_INLINE_LAMBDA {
@@ -113,22 +113,42 @@ struct folder {
     return total;
   }
 
+  /// A group that is a whole block gives each warp one stretch of its chunk.
   KILN_DETAIL_INLINE void rows() const {
+    constexpr int warps = plan_block / warp_size;
     const std::uint32_t item = plan_thread() >> plan.lane_bits;
     const auto thread = static_cast<int>(plan_thread() - (item << plan.lane_bits));
     const bool is_busy = item < plan.space.count;
     const auto [at, along] = locate(plan.space, plan.operands, is_busy ? item : 0);
-    const int length = is_busy ? static_cast<int>(chunk_length(along[0])) : 0;
+    const int whole = is_busy ? static_cast<int>(chunk_length(along[0])) : 0;
+
+    const bool is_block = 1U << plan.lane_bits == plan_block;
+    const int stretch = static_cast<int>(plan.chunk) / (is_block ? warps : 1);
+    const int warp = thread / warp_size;
+    const int left = whole - warp * stretch;
+    const int length = left < 0 ? 0 : left < stretch ? left : stretch;
+    const char* const first = at[0] + warp * stretch * plan.stride;
+    const int group = is_block ? warp_size : 1 << plan.lane_bits;
+    const int lane = thread % warp_size;
 
     const bool is_wide = lanes > 1 && plan.is_wide;
-    slot<T> total = is_wide ? fold_row<lanes>(at[0], length / lanes, thread)
-                            : fold_row<1>(at[0], length, thread);
-    if (thread != 0 || !is_busy)
-      return;
+    slot<T> total = is_wide ? fold_row<lanes>(first, length / lanes, stretch / lanes, lane, group)
+                            : fold_row<1>(first, length, stretch, lane, group);
     KILN_DETAIL_NO_UNROLL
-    for (int i = is_wide ? length - length % lanes : length; i < length; ++i)
-      append(total, i == 0, convert(reinterpret_cast<const slot<Element>*>(at[0])[i]));
-    finish(total, at[1]);
+    for (int i = is_wide && lane == 0 ? length - length % lanes : length; i < length; ++i)
+      append(total, i == 0, convert(reinterpret_cast<const slot<Element>*>(first)[i]));
+
+    if (is_block) {
+      KILN_DETAIL_SHARED static slot<T> totals[warps];
+      if (lane == 0)
+        totals[warp] = total;
+      syncthreads();
+      KILN_DETAIL_NO_UNROLL
+      for (int next = 1; thread == 0 && next * stretch < whole; ++next)
+        total = combine(total, totals[next]);
+    }
+    if (thread == 0 && is_busy)
+      finish(total, at[1]);
   }
 
   /// Folds `Lanes` neighbouring runs, none of them empty.

@@ -104,7 +104,7 @@ struct reduce_plan {
   index_t stride;           ///< within a run
   index_t chunk;            ///< a whole number of packs
   std::uint32_t chunk_axis; ///< 0 or 1
-  std::uint32_t lane_bits;  ///< an item of `reduce_rows` has two to this power of threads
+  std::uint32_t lane_bits;  ///< an item of `reduce_rows` has up to a warp of threads, or a block
   bool is_wide;
   bool has_start;
   /// `reduce_in_order` folds all these runs into each item.
