@@ -22,7 +22,8 @@ print(*(path for path in mapped if "libkiln" in path or "LLVM" in path))
 
 def test_wheel_from_git_url(libraries, tmp_path):
     environment = {**os.environ, "CXX": "g++", "CC": "gcc", "KILN_CACHE_DIR": str(tmp_path)}
-    del environment["PYTHONPATH"]
+    build = Path(environment.pop("PYTHONPATH")).parent
+    environment["CMAKE_CXX_COMPILER_LAUNCHER"] = f"{ROOT}/test/python/reuse_runtime.sh;{build}"
 
     def run(*command, cwd=tmp_path):
         options = {"cwd": cwd, "env": environment, "stdout": subprocess.PIPE, "text": True}
