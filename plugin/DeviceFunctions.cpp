@@ -12,7 +12,7 @@ namespace kiln {
 namespace {
 
 /// The choices of `Diag::CannotLink`.
-enum Obstacle : std::uint8_t { Kernel, Variadic, LongDouble, NotPlain, ObjectResult };
+enum Obstacle : std::uint8_t { Kernel, Variadic, LongDouble, Weak, NotPlain, ObjectResult };
 
 SmallVector<QualType> typesPassedBy(const FunctionDecl& function) {
   const auto* prototype = function.getType()->castAs<FunctionProtoType>();
@@ -36,6 +36,9 @@ std::optional<Obstacle> findObstacle(const FunctionDecl& function) {
         return type->isSpecificBuiltinType(BuiltinType::LongDouble);
       }))
     return LongDouble;
+  // Kernels would keep calling it after the host's linker had taken another definition.
+  if (function.isWeak() && function.doesThisDeclarationHaveABody())
+    return Weak;
   if (conventionOf(function).empty())
     return std::nullopt;
   if (isa<CXXMethodDecl>(function) || function.getPrimaryTemplate())

@@ -52,6 +52,13 @@ bool has_scale(type from, time_unit to) {
          (months_in(from.unit()) == 0) == (months_in(to) == 0);
 }
 
+/// Of a number, or of each part of a complex one. Any other type counts as a `double`.
+std::uint64_t width_of(type element) {
+  if (kind_of(element) == number_kind::other)
+    return sizeof(double);
+  return element.is_complex() ? element.size() / 2 : element.size();
+}
+
 type with_unit(type time, time_unit unit) {
   return time.kind() == type_kind::datetime ? type::datetime(unit) : type::timedelta(unit);
 }
@@ -107,6 +114,27 @@ public:
           return given.kind() == type_kind::void_type || casts_within_kind(made, given);
         });
   }
+
+  /// Whether `loop` makes a weak scalar narrower than its other inputs, and `other` differs only in
+  /// giving such scalars more room, as (float64, float64) does beside (float64, float32).
+  bool yields_to(const loop_signature& loop, const loop_signature& other) const {
+    std::uint64_t widest = 0;
+    for (std::size_t i = 0; i < call_.inputs.size(); ++i)
+      if (!(weak_ >> i & 1))
+        widest = std::max(widest, width_of(loop[i]));
+    bool widens = false;
+    for (std::size_t i = 0; i < call_.inputs.size(); ++i) {
+      if (loop[i] == other[i])
+        continue;
+      if (!(weak_ >> i & 1) || kind_of(loop[i]) != kind_of(other[i]) ||
+          width_of(loop[i]) >= std::min(widest, width_of(other[i])))
+        return false;
+      widens = true;
+    }
+    return widens && fills_outputs(other);
+  }
+
+  bool has_weak() const { return weak_ != 0; }
 
 private:
   bool takes(std::size_t position, type wanted) const {
@@ -181,6 +209,10 @@ result<loop_choice> choose_loop(std::string_view name, std::span<const loop_sign
   for (loop_choice choice; choice.position < loops.size(); ++choice.position) {
     const loop_signature& loop = loops[choice.position];
     if (!match.takes_inputs(loop))
+      continue;
+    if (match.has_weak() &&
+        std::ranges::any_of(loops.subspan(choice.position + 1),
+                            [&](const auto& later) { return match.yields_to(loop, later); }))
       continue;
     std::ranges::copy(loop, choice.types.begin());
     const std::span types(choice.types.data(), loop.size());

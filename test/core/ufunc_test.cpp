@@ -65,6 +65,20 @@ TEST(ufunc, uses_half_loops_and_adapts_weak_scalars) {
   EXPECT_EQ(position("uint8;float64", 0b10), 3);
 }
 
+TEST(ufunc, keeps_weak_scalars_as_wide_as_the_arrays) {
+  const std::vector loops = {types("float32;float32;float32"), types("float32;float64;float64"),
+                             types("float64;float32;float64"), types("float64;float64;float64")};
+  const auto position = [&](const std::string& inputs, std::uint32_t weak, std::size_t count = 4) {
+    const type none;
+    const std::span offered(loops.data(), count);
+    return must(choose_loop("f", offered, {types(inputs), {&none, 1}, weak})).position;
+  };
+  EXPECT_EQ(position("float32;float64", 0b10), 0);
+  EXPECT_EQ(position("float64;float64", 0b10), 3);
+  EXPECT_EQ(position("int64;float64", 0b01), 3);
+  EXPECT_EQ(position("float64;float64", 0b10, 3), 2);
+}
+
 TEST(ufunc, reads_layouts) {
   const core_layout layout = must(parse_core_layout(" (m, n), (n,3), () -> (m) "));
   EXPECT_EQ(layout.text, "(m,n),(n,3),()->(m)");

@@ -16,5 +16,6 @@ struct pair {
 
 [[kiln::device]] int many(int, ...); // expected-error {{cannot be exported or imported, because it takes '...'}}
 [[kiln::device]] long double wide(); // expected-error {{because it passes a 'long double'}}
+[[kiln::device, gnu::weak]] int hook() { return 0; } // expected-error {{because it is weak}}
 [[kiln::device]] inline long double stays_here() { return 1; }
 [[kiln::device, kiln::kernel]] void both(); // expected-error {{because it is a kernel}}

@@ -5,9 +5,10 @@
 // RUN: nvcc -arch=sm_75 -rdc=true -dlto -ltoir %S/Inputs/scale.cu -o %t.ltoir
 // RUN: nvcc -arch=sm_90 -rdc=true -cubin %t.ptx -o %t.cubin
 // RUN: nvcc -arch=sm_75 -rdc=true -fatbin %t.ptx -o %t.fatbin
+// RUN: nvcc -gencode arch=compute_75,code=lto_75 -dc %S/Inputs/scale.cu -o %t.lto.o
 // RUN: rm -f %t.a && llvm-ar rc %t.a %t.o
 // RUN: %kiln -O1 %s %link -o %t
-// RUN: %run %t %t.cubin %t.ptx %t.fatbin %t.o %t.a %t.ltoir %S/Inputs/scale.cu
+// RUN: %run %t %t.cubin %t.ptx %t.fatbin %t.o %t.a %t.ltoir %t.lto.o %S/Inputs/scale.cu
 
 #include <kiln/kiln.hpp>
 #include <kiln/linkable_code.hpp>

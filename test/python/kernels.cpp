@@ -104,6 +104,11 @@ struct job {
 
 enum class colour : std::uint8_t { red, green };
 [[kiln::kernel]] void paint(view<int> out, colour with) { out(0) = static_cast<int>(with); }
+struct pixel {
+  std::uint8_t level;
+  colour hue;
+};
+[[kiln::kernel]] void copy_hue(view<const colour> from, view<pixel> to) { to(0).hue = from(0); }
 
 [[kiln::kernel]] void require_positive(view<const int> x) { assert(x(kiln::grid()) > 0); }
 

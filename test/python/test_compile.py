@@ -48,6 +48,11 @@ def test_racing_processes_and_a_damaged_entry(cache):
     assert answer(1) == 41
 
 
+def test_clean_source_gives_no_warning(cache, capsys):
+    kiln.compile(SOURCE, ["-DEXTRA=1", "-Wall", "-Werror"])
+    assert "warning" not in capsys.readouterr().err
+
+
 def test_errors(cache, monkeypatch):
     with pytest.raises(kiln.CompileError, match=r"<stdin>:2:.*undeclared identifier 'EXTRA'"):
         kiln.compile(SOURCE)

@@ -129,6 +129,14 @@ def test_structs(lib, either_path):
             lib.run[1, 1](job | change)
 
 
+def test_arrays_of_enums(lib):
+    pixels = np.zeros(1, [("level", "u1"), ("hue", "u1")])
+    lib.copy_hue[1, 1](np.ones(1, np.uint8), pixels)
+    assert pixels.tolist() == [(0, 1)]
+    with pytest.raises(kiln.OverloadError):
+        lib.copy_hue[1, 1](np.ones(1, np.int8), pixels)
+
+
 def test_enums(lib):
     green = enum.Enum("Colour", {"GREEN": 1}).GREEN
     assert first(lib.paint, green) == 1

@@ -67,6 +67,11 @@ def test_reduce(ufuncs, options, either_path):
     assert_same(out, np.asarray(expected))
 
 
+def test_a_wider_out_widens_the_sum(ufuncs):
+    values = np.array([2**24, 1, 1], np.float32)
+    assert ufuncs.plus.reduce(values, out=np.zeros(())) == 2**24 + 2
+
+
 def test_refusals(ufuncs):
     plus = ufuncs.plus
     with pytest.raises(kiln.OverloadError) as raised:
@@ -89,3 +94,8 @@ def test_refusals(ufuncs):
 def test_libraries_keep_their_own_loops(ufuncs, libraries):
     other = kiln.load(libraries / "libpython_other.so")
     assert [each.plus(np.float32(1), 1) for each in (ufuncs, other)] == [2, 102]
+
+
+def test_a_record_as_the_initial_value(ufuncs):
+    tallies = np.array([(1.5, 2), (2.5, 3)], [("sum", "f8"), ("count", "i8")])
+    assert ufuncs.merged.reduce(tallies, initial=tallies[0]).item() == (5.5, 7)

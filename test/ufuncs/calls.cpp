@@ -44,6 +44,8 @@ struct particle {
 
 [[kiln::vectorize]] static int private_loop(int x) { return x + 1; }
 int other_private_loop(int x);
+[[kiln::vectorize]] double shadowed(double x, double y) { return x - y; }
+int other_shadowed(int x);
 
 [[kiln::guvectorize("(n), () -> (), (k)")]] void moments(kiln::view<const int> x, int shift,
                                                          int& sum, kiln::view<int> powers) {
@@ -101,6 +103,7 @@ void check_calls() {
 
   CHECK_EQ(only<int>(kiln::ufunc("private_loop")(1)), 2);
   CHECK_EQ(other_private_loop(1), 101);
+  CHECK_EQ(other_shadowed(2), 4);
 
   auto powers = kiln::zeros<int>(2, 3);
   auto rows = to_device(vector{1, 2, 3, 4}).reshaped(2, 2);
@@ -181,6 +184,10 @@ void check_reductions() {
   // In C order, whatever the strides: 1, 3, 2, 4.
   const auto square = to_device(vector{1., 2., 3., 4.}).reshaped(2, 2);
   CHECK_EQ(only<double>(kiln::ufunc("norm2").reduce(square.view().transposed())), 10832.0);
+
+  // A list of axes is not the first two options.
+  CHECK_EQ(kiln::ufunc("norm2").reduce(square, {0, 1}).rank(), 0);
+  CHECK_EQ(kiln::ufunc("norm2").reduce(square, {1, 0}).rank(), 0);
 
   const auto then = [](affine f, affine g) {
     return affine{f.scale * g.scale, f.shift * g.scale + g.shift};

@@ -40,7 +40,7 @@ struct reduce_options {
   bool keepdims = false;
   /// Takes the place of the loop's identity.
   any_scalar initial = {};
-  /// The type of the loop; by default, the first to which the input casts safely.
+  /// The type of the loop; by default, the first to which the input and `out` cast safely.
   type dtype = {};
   /// Takes the result, in place of a new array.
   any_view out = {};
@@ -49,8 +49,8 @@ struct reduce_options {
 /// The loops that have one qualified name. A cheap handle, which any thread may use.
 class KILN_DETAIL_API ufunc {
 public:
-  /// Throws if no loaded code has such a loop. The `static` loops of the source `file` hide those
-  /// of other files.
+  /// Throws if no loaded code has such a loop. The `static` loops of the source `file` hide all
+  /// loops of other files.
   explicit ufunc(detail::text name, detail::text file = __BASE_FILE__);
   /// For Kiln's own use.
   explicit ufunc(detail::ufunc_entry& entry) noexcept : entry_(&entry) {}
@@ -90,6 +90,14 @@ public:
   template <detail::integer Axis>
   any_array reduce(const any_view& input, Axis axis) const {
     return reduce(input, {.axes = axis});
+  }
+  /// Without this, `{0, 1}` would be the options `.axes = 0, .keepdims = true`.
+  template <detail::integer Axis, std::size_t Count>
+  any_array reduce(const any_view& input, const Axis (&axes)[Count]) const {
+    std::array<index_t, Count> listed;
+    for (std::size_t i = 0; i < Count; ++i)
+      listed[i] = static_cast<index_t>(axes[i]);
+    return reduce(input, {.axes = listed});
   }
 
   const char* name() const noexcept;

@@ -93,7 +93,7 @@ def compile(source: str, flags: Sequence[str] = ()) -> Namespace:
     if not chooses_gpu and (capability := _core.compute_capability()):
         command.append(f"-fplugin-arg-kiln-arch=sm_{capability}")
     command += [f"-I{_PACKAGE}/include", "-include", "kiln/device.hpp"]
-    command += ["-x", "c++", "-", "-x", "none", *flags, f"-L{_PACKAGE}/lib", "-l:libkiln.so.1"]
+    command += ["-x", "c++", "-", "-x", "none", *flags, f"{_PACKAGE}/lib/libkiln.so.1"]
     source = source.removeprefix("\ufeff")
 
     cache = _cache_folder()

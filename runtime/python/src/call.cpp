@@ -32,6 +32,29 @@ type_member member_of(type aggregate, std::size_t position) {
   return {"", element, position * element.size()};
 }
 
+/// NumPy has no enums, so an integer stands for one, also in a record.
+bool stands_for(type given, type wanted) {
+  if (given.matches(wanted))
+    return true;
+  if (wanted.kind() == type_kind::enumeration)
+    return given == wanted.element();
+  if (given.kind() != wanted.kind() || given.size() != wanted.size())
+    return false;
+  if (wanted.kind() == type_kind::nested_array)
+    return !given.element().matches(wanted.element()) &&
+           stands_for(given.element(), wanted.element());
+  if (wanted.kind() != type_kind::record || given.member_count() != wanted.member_count())
+    return false;
+  for (std::size_t i = 0; i < wanted.member_count(); ++i) {
+    const type_member own = given.member(i);
+    const type_member other = wanted.member(i);
+    if (std::strcmp(own.name, other.name) != 0 || own.offset != other.offset ||
+        !stands_for(own.type, other.type))
+      return false;
+  }
+  return true;
+}
+
 bool fits(std::int64_t number, type integer) {
   const int unused_bits = 64 - 8 * static_cast<int>(std::min<std::size_t>(integer.size(), 8));
   if (integer.kind() == type_kind::signed_integer)
@@ -114,6 +137,9 @@ value call::add_array(const array_ref& given, const expectation& expected) {
     refuse("the array is on GPU " + std::to_string(given.device) + ", but the current one is " +
            std::to_string(current_device()) + "; see kiln.select_device");
   operands_.push_back(make<operand>(given, !expected.is_read_only));
+  if (const type wanted = expected.only.element();
+      wanted != given.element && wanted != type() && stands_for(given.element, wanted))
+    operands_.back()->array.element = wanted;
   return {.array = operands_.back(), .as_pointer = expected.is_pointer};
 }
 

@@ -21,6 +21,9 @@ enum class input_type : unsigned {
   archive
 }; // NOLINT(performance-enum-size)
 
+/// `NVJITLINK_ERROR_LTO_NOT_ENABLED`.
+constexpr int needs_lto = 18;
+
 struct input {
   input_type type;
   std::string_view bytes; ///< text is followed by a zero
@@ -52,7 +55,7 @@ std::string architecture_for(const module& owner, int compute_capability) {
   return concat(compute_capability, is_specific ? "a" : "");
 }
 
-core::result<std::string> run_linker(const std::vector<std::string>& options,
+core::result<std::string> run_linker(std::vector<std::string> options,
                                      const std::vector<input>& inputs) {
   prototype_checker prototypes;
   for (const input& each : inputs)
@@ -90,6 +93,11 @@ core::result<std::string> run_linker(const std::vector<std::string>& options,
   }
   if (status == 0 && !output.empty())
     return output;
+  // A fat binary, an object or an archive may hold nothing but LTO-IR.
+  if (status == needs_lto && std::ranges::count(options, "-lto") == 0) {
+    options.emplace_back("-lto");
+    return run_linker(std::move(options), inputs);
+  }
   // The log may hold rubbish in place of the name of a fat binary.
   std::ranges::replace_if(
       output, [](unsigned char each) { return each != '\n' && (each < ' ' || each > '~'); }, '?');

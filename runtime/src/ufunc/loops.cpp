@@ -56,7 +56,7 @@ std::vector<loop> visible_loops(const detail::ufunc_entry& entry, std::span<kern
   };
   if (std::ranges::any_of(loops,
                           [&](const loop& each) { return part_of(each).internal && is_own(each); }))
-    std::erase_if(loops, [&](const loop& each) { return part_of(each).internal && !is_own(each); });
+    std::erase_if(loops, [&](const loop& each) { return !is_own(each); });
   return loops;
 }
 

@@ -73,6 +73,7 @@ any_array allocate_result(const fold& whole, bool keepdims) {
 
 std::size_t choose_reducing_loop(const loop_set& set, core::type input, core::type wanted,
                                  core::type output) {
+  std::optional<std::size_t> narrower_than_output;
   for (std::size_t i = 0; i < set.loops.size(); ++i) {
     const core::type own = set.signatures[i][0];
     const bool takes_any_unit =
@@ -83,9 +84,15 @@ std::size_t choose_reducing_loop(const loop_set& set, core::type input, core::ty
     if (takes_input &&
         (set.loops[i].kernel_for(loop_role::reduce_rows) ||
          set.loops[i].kernel_for(loop_role::reduce_in_order)) &&
-        (output == core::type() || core::casts_within_kind(takes_any_unit ? input : own, output)))
-      return i;
+        (output == core::type() || core::casts_within_kind(takes_any_unit ? input : own, output))) {
+      // As in NumPy, a wider output widens the running result.
+      if (output == core::type() || core::casts_safely(output, own))
+        return i;
+      narrower_than_output = narrower_than_output.value_or(i);
+    }
   }
+  if (narrower_than_output)
+    return *narrower_than_output;
   std::string offered;
   for (const core::loop_signature& signature : set.signatures)
     offered += "\n  " + core::describe_loop(signature, set.inputs);
@@ -103,7 +110,9 @@ const void* start_of(const loop& chosen, core::type accumulator, const any_scala
   const core::type given = to_core(initial.type());
   if (given == core::type())
     return identity.size() * sizeof identity[0] < accumulator.size() ? nullptr : identity.data();
-  if (given.matches(accumulator))
+  // A struct may come as it is passed by value.
+  if (const core::result<core::type> stored = given.as_record();
+      (stored ? *stored : given).matches(accumulator))
     return initial.data();
   if (const auto refusal = core::convert_scalar(given, initial.data(), accumulator, room))
     refuse("the initial value of a reduction with '", chosen.description->name,

@@ -147,6 +147,15 @@ def reduce_case(file):
     kept = [1 if d in axes else n for d, n in enumerate(shape) if keepdims or d not in axes]
     initial = {"initial": 3} if rng.random() < 0.3 or (name != "add" and not data.size) else {}
     out = add_output(case, tuple(kept), loop, [data])
+    if out is not None:
+        holding = [
+            each
+            for each in map(np.dtype, LOOPS[name])
+            if np.can_cast(data.dtype, each)
+            and np.can_cast(out.dtype, each)
+            and np.can_cast(each, out.dtype, "same_kind")
+        ]
+        loop = holding[0] if holding else loop
     function = getattr(np, name)
     case.write(
         file,
