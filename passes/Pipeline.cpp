@@ -147,7 +147,7 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
   run(module, {mapMath, relaxCachedAccesses, forDebugger ? cutUnsupported : reportUnsupported});
   if (hasErrors(module))
     return;
-  run(module, {dropNeedlessVirtualChecks, guardStack, reportDoubles, buildVariants, moveColdPaths,
+  run(module, {dropNeedlessVirtualChecks, guardStack, reportDoubles, dropNanChecks, buildVariants, moveColdPaths,
                linkLibdevice});
   optimize(module, target);
   if (!forDebugger)
