@@ -8,6 +8,7 @@
 // on a thread's own variable becomes a plain access, as `atom` faults on local memory, and a signal
 // fence, at which LLVM aborts, becomes a barrier for the compiler alone.
 #include "passes/Passes.h"
+#include "passes/device/OrderingMark.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -151,6 +152,8 @@ void lower(Instruction& atomic) {
   } else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&atomic)) {
     if (isThreadsOwn(exchange->getPointerOperand()))
       lowerAtomicCmpXchgInst(exchange);
+  } else if (isOrderingMark(atomic)) {
+    atomic.eraseFromParent();
   } else if (auto* fence = dyn_cast<FenceInst>(&atomic)) {
     if (fence->getSyncScopeID() != SyncScope::SingleThread)
       return;

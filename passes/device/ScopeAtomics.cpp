@@ -7,9 +7,10 @@
 //   atomicrmw add ptr %p, i32 1 syncscope("device") monotonic     ; after
 //
 // It also gives the addition of halves its instruction, and marks the atomics that the GPU has no
-// instruction for.
+// instruction for, and those that order other accesses.
 #include "passes/Passes.h"
 #include "passes/backend/Target.h"
+#include "passes/device/OrderingMark.h"
 #include "passes/device/Unsupported.h"
 #include "passes/support/Rewriting.h"
 
@@ -68,6 +69,22 @@ void checkSupported(Instruction& atomic) {
                               "-fplugin-arg-kiln-arch");
 }
 
+AtomicOrdering orderingOf(const Instruction& atomic) {
+  if (const auto* update = dyn_cast<AtomicRMWInst>(&atomic))
+    return update->getOrdering();
+  if (const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&atomic))
+    return exchange->getMergedOrdering();
+  if (const auto* load = dyn_cast<LoadInst>(&atomic))
+    return load->getOrdering();
+  return cast<StoreInst>(atomic).getOrdering();
+}
+
+void markOrdering(Instruction& atomic) {
+  if (isStrongerThanMonotonic(orderingOf(atomic)))
+    IRBuilder<>(&atomic).CreateFence(AtomicOrdering::SequentiallyConsistent,
+                                     orderingMarkScope(atomic.getContext()));
+}
+
 } // namespace
 
 void scopeAtomics(Module& module) {
@@ -77,8 +94,10 @@ void scopeAtomics(Module& module) {
     narrowScopes(*marker);
   for (Function& function : module)
     for (Instruction& instruction : instructions(function))
-      if (instruction.isAtomic() && !isa<FenceInst>(instruction))
+      if (instruction.isAtomic() && !isa<FenceInst>(instruction)) {
         checkSupported(instruction);
+        markOrdering(instruction);
+      }
 }
 
 } // namespace kiln

@@ -32,6 +32,8 @@ constexpr int64_t maxLanesInBlock = 4;
 /// Past this many instructions in all lanes, arithmetic outweighs the accesses.
 constexpr size_t maxMergedSize = 3000;
 constexpr size_t sizeOfLibraryCall = 30;
+/// Many early returns make the copies in which lanes take turns grow with the square of the code.
+constexpr size_t maxSizeOfTurns = 3000;
 /// The cache has that much to spare in a kernel that waits for memory.
 constexpr double maxGrowthInLines = 1.5;
 
@@ -43,6 +45,15 @@ size_t sizeOf(const Function& kernel) {
          sizeOfLibraryCall * count_if(instructions(kernel), [](const Instruction& each) {
            return isa<CallInst>(each) && !isa<IntrinsicInst>(each);
          });
+}
+
+/// Each branch on which lanes may disagree gets a copy of all the code until they meet again.
+size_t sizeOfTurns(const LaneAnalysis& analysis) {
+  size_t size = 0;
+  for (const auto& [start, region] : analysis.regions())
+    for (const BasicBlock* block : region.blocks)
+      size += block->size();
+  return size;
 }
 
 /// As many as fill the widest access with the largest of the small elements.
@@ -96,11 +107,15 @@ public:
     const LaneAnalysis analysis(code, seeds, lanes);
     if (std::optional<Obstacle> obstacle = findObstacleInRegions(analysis))
       return obstacle;
+    if (sizeOfTurns(analysis) > maxSizeOfTurns)
+      return Obstacle{analysis.regions().front().first->getTerminator(),
+                      "neighbouring threads may part at many branches from here on"};
     for (const Instruction& barrier : instructions(code))
       if (isBlockBarrier(barrier) && analysis.shapeOf(&barrier).kind != Shape::Uniform)
         return Obstacle{&barrier, "this barrier counts threads that may differ"};
     runLanesInStep(code, analysis);
     scaleCounts();
+    unalignBarriers();
     vectorize(views);
     return judge(alone, Traffic(code));
   }
@@ -185,6 +200,15 @@ private:
       Value* scaled = IRBuilder<>(count.getNextNode()).CreateShl(&count, Log2_32(lanes));
       count.replaceUsesWithIf(scaled, [&](Use& use) { return use.getUser() != scaled; });
     }
+  }
+
+  /// A real warp holds several of the user's, which may come to a barrier by different paths.
+  void unalignBarriers() {
+    for (const auto& [aligned, free] :
+         {std::pair(nvvm_barrier_cta_sync_aligned_all, nvvm_barrier_cta_sync_all),
+          std::pair(nvvm_barrier_cta_red_popc_aligned_all, nvvm_barrier_cta_red_popc_all)})
+      for (Instruction* call : callsIn(code, aligned))
+        cast<CallInst>(call)->setCalledFunction(getOrInsertDeclaration(code.getParent(), free));
   }
 
   void vectorize(ArrayRef<View> views) {

@@ -8,6 +8,7 @@
 // cross a barrier, and an access of unknown origin.
 #include "passes/variants/Overlap.h"
 
+#include "passes/device/OrderingMark.h"
 #include "passes/support/Diagnostic.h"
 
 #include "llvm/Analysis/MemoryLocation.h"
@@ -97,6 +98,8 @@ bool acquires(const Instruction& instruction) {
     return load->isVolatile() || isAcquireOrStronger(load->getOrdering());
   if (const auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction))
     return isAcquireOrStronger(exchange->getMergedOrdering());
+  if (isOrderingMark(instruction))
+    return false; // its atomic decides
   // The grid's barrier is inline PTX.
   const auto* call = dyn_cast<CallBase>(&instruction);
   return isa<FenceInst>(instruction) || (call && call->isInlineAsm()) ||

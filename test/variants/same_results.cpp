@@ -69,6 +69,20 @@ void indices(view<word, 2> seen) {
   seen(z * kiln::gridsize<3>().y + y, x) += hash;
 }
 
+/// Rows that leave share a merged warp with rows that go on to the barriers.
+void rows_leave(view<word> y, view<const word> x, int staying) {
+  [[kiln::shared]] static word tile[8][32];
+  const index_t column = kiln::thread_idx().x, row = kiln::thread_idx().y;
+  const index_t i = (kiln::block_idx().x * 8 + row) * 32 + column;
+  if (row >= staying) {
+    y(i) = x(i) + 7;
+    return;
+  }
+  tile[row][column] = x(i);
+  kiln::syncthreads();
+  y(i) = tile[(row + 1) % staying][column] + kiln::syncthreads_count(true);
+}
+
 /// `heard` may be the memory that `said` writes.
 void talk(view<word> said, view<const word> heard, view<word> result) {
   const index_t i = kiln::grid();
@@ -190,6 +204,11 @@ void check_vectors() {
   test.compare<shuffles>("shuffles", warps, [&](std::uint8_t* m, auto launch) {
     launch(vector_at<word>(m, y, n), vector_at<const word>(m, x, n / 2));
   });
+  // The CPU back end lets threads leave only from the kernel's own body.
+  if (kiln::current_backend() == kiln::backend_kind::cuda)
+    test.compare<rows_leave>("rows leave", {3, {32, 8}}, [&](std::uint8_t* m, auto launch) {
+      launch(vector_at<word>(m, y, 768), vector_at<const word>(m, x, 768), int(n % 8) + 1);
+    });
   const kiln::launch_config few{.grid = test.between(1, 4), .block = block_width()};
   test.compare<histogram>("histogram", few, [&](std::uint8_t* m, auto launch) {
     launch(matrix_at<word>(m, 0, 4, 256, 256), vector_at<const std::uint8_t>(m, x, 9 * n));
