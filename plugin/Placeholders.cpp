@@ -92,7 +92,7 @@ void Placeholders::answer(Sema& sema, const Interface& interface, ArrayRef<Funct
   });
   forEach("private_kernel", [&](Arguments /*arguments*/, SourceLocation call) {
     const auto* found = llvm::find_if(kernels, [](const FunctionDecl* kernel) {
-      return !kernel->isExternallyVisible() && isInOverloadSet(*kernel);
+      return !kernel->isExternallyVisible();
     });
     return erasedAddress(sema, found == kernels.end() ? nullptr : *found, call);
   });

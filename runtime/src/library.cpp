@@ -69,7 +69,7 @@ std::vector<ufunc> ufuncs_of(loaded_library library) {
   });
   std::vector<ufunc> ufuncs;
   for (const std::string& name : names)
-    ufuncs.emplace_back(ufunc_entry::intern(name, "", library));
+    ufuncs.emplace_back(ufunc_entry::intern(name, nullptr, library));
   return ufuncs;
 }
 

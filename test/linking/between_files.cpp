@@ -2,7 +2,8 @@
 // RUN: split-file %s %t.src
 // RUN: %kiln -O2 -c %t.src/library.cpp -o %t.library.o
 // RUN: %kiln -O0 -g -c %t.src/leaves.cpp -o %t.leaves.o
-// RUN: rm -f %t.a && llvm-ar rc %t.a %t.library.o %t.leaves.o
+// RUN: %kiln -c %t.src/mistyped.cpp -o %t.mistyped.o
+// RUN: rm -f %t.a && llvm-ar rc %t.a %t.library.o %t.leaves.o %t.mistyped.o
 // RUN: %kiln -O1 -fPIC -shared %t.src/late.cpp %link -o %t-late.so
 // RUN: %kiln -O1 -Wall -Wextra -Werror %t.src/main.cpp %t.a %link -ldl -o %t
 // RUN: %run KILN_CACHE_DIR= %t %t-late.so
@@ -42,6 +43,7 @@ extern "C" [[kiln::device]] int nowhere(int value);
   return value;
 }
 
+//--- mistyped.cpp
 extern "C" [[kiln::device]] double mistyped(double value) { return value; }
 
 //--- library.cpp
@@ -188,7 +190,7 @@ void check_failures() {
     CHECK_THROWS(first_of(recurs, 100000), "stack overflowed");
 
   CHECK_THROWS(first_of(unresolved), "cannot link 'unresolved'", "'nowhere'", "main.cpp");
-  CHECK_THROWS(first_of(wrong_type), "'mistyped' differently", "leaves.cpp");
+  CHECK_THROWS(first_of(wrong_type), "'mistyped' differently", "mistyped.cpp");
   CHECK_THROWS(first_of(cycle), "'ping(int)' calls itself");
   CHECK_THROWS(first_of(callback), "function pointers");
 }

@@ -58,6 +58,7 @@ def test_cooperative_launch(lib):
         ((-1, 1), ValueError, "grid"),
         ((1, 2000), ValueError, "2000"),
         ((1, 1, "fast"), TypeError, "stream"),
+        ((1, 1, 1024), kiln.ArgumentError, "shared bytes come after"),
         ((1, 1, 0, -4), ValueError, "negative"),
     ],
 )

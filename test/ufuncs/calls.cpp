@@ -1,6 +1,8 @@
 // What a user does with ufuncs and `kiln::reduce`, and what is refused.
 //
-// RUN: %kiln -O1 -Wall -Wextra -Werror %s %S/Inputs/other_loops.cpp %link -o %t
+// The second file takes this one's name, which must not make their static loops one set.
+// RUN: mkdir -p %t.src && cp %S/Inputs/other_loops.cpp %t.src/calls.cpp
+// RUN: %kiln -O1 -Wall -Wextra -Werror %s %t.src/calls.cpp %link -o %t
 // RUN: %run %t
 // RUN: %run KILN_PLAN_FOR_GPU=1 %t
 #include "check.hpp"

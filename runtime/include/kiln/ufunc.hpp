@@ -49,9 +49,13 @@ struct reduce_options {
 /// The loops that have one qualified name. A cheap handle, which any thread may use.
 class KILN_DETAIL_API ufunc {
 public:
-  /// Throws if no loaded code has such a loop. The `static` loops of the source `file` hide all
-  /// loops of other files.
-  explicit ufunc(detail::text name, detail::text file = __BASE_FILE__);
+  /// Throws if no loaded code has such a loop. The calling file's `static` loops hide all loops of
+  /// other files.
+#if KILN_DETAIL_HAS_PLUGIN
+  explicit ufunc(detail::text name, const void* caller = detail::private_kernel<>());
+#else
+  explicit ufunc(detail::text name, const void* caller = nullptr);
+#endif
   /// For Kiln's own use.
   explicit ufunc(detail::ufunc_entry& entry) noexcept : entry_(&entry) {}
 

@@ -143,8 +143,9 @@ def stream_handle(stream: Any) -> int:
     if not hasattr(stream, "__index__"):
         raise TypeError(f"a stream has __cuda_stream__ or is a handle, unlike {stream!r}")
     handle = operator.index(stream)
-    if not 0 <= handle < 2**64:
-        raise ArgumentError(f"{handle} is not the handle of a stream")
+    # Past the default streams, a handle is an address. A small number is likely meant as a size.
+    if not (0 <= handle <= 2 or 2**20 <= handle < 2**64):
+        raise ArgumentError(f"{handle} is not the handle of a stream; shared bytes come after it")
     return handle
 
 

@@ -263,9 +263,8 @@ void any_array::make_c_order() {
   *this = std::move(ordered);
 }
 
-ufunc::ufunc(detail::text name, detail::text file)
-    : entry_(&detail::ufunc_entry::intern(runtime::to_string_view(name),
-                                          runtime::to_string_view(file))) {}
+ufunc::ufunc(detail::text name, const void* caller)
+    : entry_(&detail::ufunc_entry::intern(runtime::to_string_view(name), caller)) {}
 
 void ufunc::call_any(const any_argument* arguments, std::size_t count, any_array* results,
                      std::size_t result_count, std::uint32_t weak) const {

@@ -52,7 +52,10 @@ std::vector<loop> visible_loops(const detail::ufunc_entry& entry, std::span<kern
     loops.insert(later, gather_loop(*each));
   }
   const auto is_own = [&](const loop& each) {
-    return owner_of(each).manifest.source == entry.file;
+    const module& owner = owner_of(each);
+    return std::ranges::any_of(owner.manifest.kernels, [&](const core::kernel& any) {
+      return owner.record.addresses[any.address] == entry.caller;
+    });
   };
   if (std::ranges::any_of(loops,
                           [&](const loop& each) { return part_of(each).internal && is_own(each); }))
@@ -137,23 +140,22 @@ const runtime::loop_set& ufunc_entry::loops() {
   return *known;
 }
 
-ufunc_entry& ufunc_entry::intern(std::string_view name, std::string_view file,
+ufunc_entry& ufunc_entry::intern(std::string_view name, const void* caller,
                                  std::optional<loaded_library> library) {
   name.remove_prefix(name.starts_with("::") ? 2 : 0);
-  file.remove_prefix(file.rfind('/') + 1);
   static std::mutex mutex;
-  using key = std::tuple<std::string_view, std::string_view, std::uintptr_t>;
+  using key = std::tuple<std::string_view, const void*, std::uintptr_t>;
   static auto& entries = *new std::map<key, std::unique_ptr<ufunc_entry>>;
   const std::uintptr_t place = library ? library->begin : 0;
   const std::scoped_lock lock(mutex);
-  if (const auto found = entries.find({name, file, place}); found != entries.end())
+  if (const auto found = entries.find({name, caller, place}); found != entries.end())
     return *found->second;
   auto made = std::make_unique<ufunc_entry>();
   made->name = name;
-  made->file = file;
+  made->caller = caller;
   made->library = library;
   made->loops();
-  return *(entries[{made->name, made->file, place}] = std::move(made));
+  return *(entries[{made->name, caller, place}] = std::move(made));
 }
 
 } // namespace kiln::detail

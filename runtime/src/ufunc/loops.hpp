@@ -35,11 +35,11 @@ struct ufunc_entry {
   /// Takes no lock unless a library was loaded or unloaded since. Throws if there is no loop.
   const runtime::loop_set& loops();
 
-  static ufunc_entry& intern(std::string_view name, std::string_view file,
+  static ufunc_entry& intern(std::string_view name, const void* caller,
                              std::optional<loaded_library> library = {});
 
   std::string name;
-  std::string file;
+  const void* caller = nullptr; ///< any private kernel of the calling file, if it has some
   std::optional<loaded_library> library; ///< the only one whose loops count
   std::atomic<const runtime::loop_set*> current = nullptr;
   /// Another thread may still be using an earlier one. Changed only inside `with_kernels`.
