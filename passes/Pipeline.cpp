@@ -147,8 +147,8 @@ void runDevicePipeline(Module& module, TargetMachine& target) {
   run(module, {mapMath, relaxCachedAccesses, forDebugger ? cutUnsupported : reportUnsupported});
   if (hasErrors(module))
     return;
-  run(module, {dropNeedlessVirtualChecks, guardStack, reportDoubles, dropNanChecks, buildVariants, moveColdPaths,
-               linkLibdevice});
+  run(module, {dropNeedlessVirtualChecks, guardStack, reportDoubles, dropNanChecks, buildVariants,
+               moveColdPaths, batchRaggedLoops, linkLibdevice});
   optimize(module, target);
   if (!forDebugger)
     run(module, {unrollStrides});

@@ -23,6 +23,12 @@ public:
     return functions.getResult<Analysis>(function);
   }
 
+  /// One more result, which leaves the earlier ones valid.
+  template <class Analysis>
+  typename Analysis::Result& alsoAnalyse(llvm::Function& function) {
+    return functions.getResult<Analysis>(function);
+  }
+
   void erase(llvm::Function& function);
 
 private:
