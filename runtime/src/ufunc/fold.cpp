@@ -16,7 +16,7 @@ constexpr index_t warp = 32;
 
 // These depend on no device, so that every GPU groups a sum in the same way.
 /// Several waves of a large GPU.
-constexpr index_t wanted_row_threads = index_t{1} << 22;
+constexpr index_t wanted_row_threads = index_t{1} << 21;
 /// Fewer, as each leaves a partial result.
 constexpr index_t wanted_column_threads = index_t{1} << 19;
 /// A thread takes this many steps rather than leave work for another pass.
@@ -107,6 +107,7 @@ private:
     plan_ = {};
     plan_.length = run.extent;
     plan_.stride = run.strides[0];
+    plan_.is_commutative = fold_.is_commutative;
     if (fold_.has_casts)
       plan_.operands[0].cast = cast_for(element_, fold_.accumulator, /*is_output=*/false);
     if (fold_.in_order)

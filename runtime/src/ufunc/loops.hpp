@@ -39,7 +39,7 @@ struct ufunc_entry {
                              std::optional<loaded_library> library = {});
 
   std::string name;
-  const void* caller = nullptr; ///< any private kernel of the calling file, if it has some
+  const void* caller = nullptr;          ///< any private kernel of the calling file, if it has some
   std::optional<loaded_library> library; ///< the only one whose loops count
   std::atomic<const runtime::loop_set*> current = nullptr;
   /// Another thread may still be using an earlier one. Changed only inside `with_kernels`.

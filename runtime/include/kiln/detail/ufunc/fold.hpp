@@ -1,6 +1,6 @@
-// The kernels of a reduction. Each combines neighbours only, so `Op` need not be commutative, and
-// the grouping depends on the plan alone, so results repeat. They read `Element`s and accumulate
-// `T`s; `Code` is that of both if the plan may have casts.
+// The kernels of a reduction. They combine neighbours only, unless the plan says that `Op`
+// commutes, and the grouping depends on the plan alone, so results repeat. They read `Element`s and
+// accumulate `T`s; `Code` is that of both if the plan may have casts.
 #pragma once
 
 #include <kiln/detail/ufunc/access.hpp>
@@ -113,6 +113,31 @@ struct folder {
     return total;
   }
 
+  /// Folds a block's whole chunk into the first thread of each warp, which shuffles only once.
+  KILN_DETAIL_INLINE slot<T> fold_in_any_order(const char* at, int thread) const {
+    constexpr int pack_bytes = sizeof(pack<Element, lanes>);
+    constexpr int row_bytes = pack_bytes * plan_block;
+    const int rows = static_cast<int>(plan.chunk) / (lanes * plan_block);
+    at += thread * pack_bytes;
+    slot<T> total = {};
+    KILN_DETAIL_NO_UNROLL
+    for (int done = 0; done < rows; done += reduce_depth, at += reduce_depth * row_bytes) {
+      pack<Element, lanes> loaded[reduce_depth] = {};
+      repeat<reduce_depth>([&](int u)
+                               KILN_DETAIL_INLINE_LAMBDA { loaded[u].load(at + u * row_bytes); });
+      repeat<reduce_depth>([&](int u) KILN_DETAIL_INLINE_LAMBDA {
+        append(total, u == 0 && done == 0, tree<lanes>(loaded[u].items));
+      });
+    }
+    KILN_DETAIL_NO_UNROLL
+    for (int distance = 1; distance < warp_size; distance *= 2) {
+      const slot<T> next = kiln::shfl_down_sync(full_mask, total, distance);
+      if ((thread & (2 * distance - 1)) == 0)
+        total = combine(total, next);
+    }
+    return total;
+  }
+
   /// A group that is a whole block gives each warp one stretch of its chunk.
   KILN_DETAIL_INLINE void rows() const {
     constexpr int warps = plan_block / warp_size;
@@ -132,8 +157,10 @@ struct folder {
     const int lane = thread % warp_size;
 
     const bool is_wide = lanes > 1 && plan.is_wide;
-    slot<T> total = is_wide ? fold_row<lanes>(first, length / lanes, stretch / lanes, lane, group)
-                            : fold_row<1>(first, length, stretch, lane, group);
+    const bool is_free = is_wide && is_block && plan.is_commutative && whole == plan.chunk;
+    slot<T> total = is_free   ? fold_in_any_order(at[0], thread)
+                    : is_wide ? fold_row<lanes>(first, length / lanes, stretch / lanes, lane, group)
+                              : fold_row<1>(first, length, stretch, lane, group);
     KILN_DETAIL_NO_UNROLL
     for (int i = is_wide && lane == 0 ? length - length % lanes : length; i < length; ++i)
       append(total, i == 0, convert(reinterpret_cast<const slot<Element>*>(first)[i]));

@@ -107,6 +107,7 @@ struct reduce_plan {
   std::uint32_t lane_bits;  ///< an item of `reduce_rows` has up to a warp of threads, or a block
   bool is_wide;
   bool has_start;
+  bool is_commutative;
   /// `reduce_in_order` folds all these runs into each item.
   plan_space runs;
   plan_operand run_offsets[1];
