@@ -179,6 +179,8 @@ static void applies_models() {
   CHECK_EQ(seen(columns), 50);
   CHECK_EQ(seen(spaced), -40);
   CHECK_EQ(seen(kiln::device_view(data, 2, 3)), -50);
+  CHECK_THROWS(seen(kiln::view<int, 2>(data, {{2, 2}, {kiln::index_t{1} << 34, 4}})),
+               "index type holds");
   CHECK_EQ(seen(std::chrono::sys_seconds(std::chrono::seconds(77))), 77);
 
   kiln::check_round_trip(whole);

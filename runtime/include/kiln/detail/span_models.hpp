@@ -5,6 +5,10 @@
 #include <kiln/data_model.hpp>
 #include <kiln/view.hpp>
 
+// What `assert` calls; its header hides this under NDEBUG.
+extern "C" [[gnu::noreturn]] void __assert_fail(const char*, const char*, unsigned,
+                                                const char*) noexcept;
+
 namespace kiln {
 
 namespace detail {
@@ -30,6 +34,22 @@ concept mdspan_like = requires(T& span) {
 template <class Span, int... Ds>
 constexpr auto make_extents(const index_t* shape, sequence<Ds...> /*dimensions*/) {
   return typename Span::extents_type(static_cast<typename Span::index_type>(shape[Ds])...);
+}
+
+/// Whether `Index` holds each extent, stride and offset.
+template <class Index, class T, int Rank, class Layout>
+constexpr bool can_index(const view<T, Rank, Layout>& elements) {
+  const auto holds = [](index_t value) {
+    return static_cast<index_t>(static_cast<Index>(value)) == value;
+  };
+  index_t reach = 0;
+  for (int d = 0; d < Rank; ++d) {
+    const index_t stride = elements.stride(d);
+    if (!holds(elements.shape(d)) || !holds(stride))
+      return false;
+    reach += (elements.shape(d) - 1) * (stride < 0 ? -stride : stride);
+  }
+  return elements.size() == 0 || holds(reach);
 }
 
 /// Asks the mapping of `Span` for the strides of a sample shape.
@@ -104,6 +124,10 @@ struct data_model<Span> {
 
   static Span unpack(const packed& elements) noexcept {
     using mapping = typename Span::mapping_type;
+    if constexpr (sizeof(typename Span::index_type) < sizeof(index_t))
+      if (!detail::can_index<typename Span::index_type>(elements))
+        __assert_fail("the mdspan's index type holds the array's offsets", __FILE__, __LINE__,
+                      __func__);
     index_t shape[rank];
     for (int d = 0; d < rank; ++d)
       shape[d] = elements.shape(d);
