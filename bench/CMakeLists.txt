@@ -36,5 +36,6 @@ kiln_enable(kiln_bench_cpu)
 # The two libraries that ufuncs/compare.py loads.
 add_library(kiln_side MODULE ufuncs/kiln_side.cpp)
 target_compile_options(kiln_side PRIVATE -O3)
+set_target_properties(kiln_side PROPERTIES CXX_VISIBILITY_PRESET default)
 kiln_enable(kiln_side ARCHITECTURES ${architectures})
 add_library(cub_side MODULE ufuncs/cub_side.cu)

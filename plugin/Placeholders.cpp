@@ -91,9 +91,8 @@ void Placeholders::answer(Sema& sema, const Interface& interface, ArrayRef<Funct
                    call);
   });
   forEach("private_kernel", [&](Arguments /*arguments*/, SourceLocation call) {
-    const auto* found = llvm::find_if(kernels, [](const FunctionDecl* kernel) {
-      return !kernel->isExternallyVisible();
-    });
+    const auto* found = llvm::find_if(
+        kernels, [](const FunctionDecl* kernel) { return !kernel->isExternallyVisible(); });
     return erasedAddress(sema, found == kernels.end() ? nullptr : *found, call);
   });
   forEach("picked_kernel", [&](Arguments arguments, SourceLocation call) {

@@ -29,6 +29,9 @@ add_library(kiln_opt MODULE support/OptPlugin.cpp)
 target_link_libraries(kiln_opt PRIVATE kiln_passes LLVM)
 add_dependencies(kiln_plugin kiln_opt) # so that lit never sees two versions of the passes
 
+add_library(kiln_tidy_scope MODULE support/TidyScope.cpp)
+target_link_libraries(kiln_tidy_scope PRIVATE kiln_llvm_headers "${KILN_CLANG_LIBRARY}" LLVM)
+
 # The plugin loads only into the Clang it was built for, so take all tools from that installation.
 find_program(KILN_CLANG NAMES clang++-22 clang++ HINTS /usr/lib/llvm-22/bin REQUIRED)
 file(REAL_PATH "${KILN_CLANG}" llvm_tools)

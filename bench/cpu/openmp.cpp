@@ -102,7 +102,8 @@ void compare(const char* name, Kiln kiln_side, Loop loop_side) {
       state.counters["openmp"] = milliseconds(loop_side, theirs).count();
       state.counters["speed"] = state.counters["openmp"] / state.counters["kiln"];
       state.SetIterationTime(state.counters["kiln"] / 1000);
-      if (!std::ranges::equal(ours, theirs, [](float a, float b) { return std::abs(a - b) < 1e-3f; }))
+      if (!std::ranges::equal(ours, theirs,
+                              [](float a, float b) { return std::abs(a - b) < 1e-3f; }))
         state.SkipWithError("the two sides differ");
     }
   };

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Adds numba-cuda's times to the results of kiln_bench. PyTorch makes the data and the references."""
+"""Adds numba-cuda's times to the results of kiln_bench. PyTorch makes data and references."""
 
 # mypy: disable-error-code="import-not-found,import-untyped,attr-defined"
 

@@ -37,10 +37,10 @@ double loosen(double bound, const Type& type) {
 }
 
 bool matchMultiplyAdd(Value* value, Value*& left, Value*& right, Value*& addend) {
-  return match(value,
-               m_CombineOr(
-                   m_Intrinsic<Intrinsic::fmuladd>(m_Value(left), m_Value(right), m_Value(addend)),
-                   m_Intrinsic<Intrinsic::fma>(m_Value(left), m_Value(right), m_Value(addend))));
+  return match(
+      value,
+      m_CombineOr(m_Intrinsic<Intrinsic::fmuladd>(m_Value(left), m_Value(right), m_Value(addend)),
+                  m_Intrinsic<Intrinsic::fma>(m_Value(left), m_Value(right), m_Value(addend))));
 }
 
 bool isHypot(const Value& value) {
@@ -171,7 +171,8 @@ bool seesNoNan(Instruction& check, const DominatorTree& dominators) {
   BasicBlock& block = *check.getParent();
   return !pred_empty(&block) && all_of(predecessors(&block), [&](BasicBlock* from) {
     const Magnitudes magnitudes(*from, block, dominators);
-    return all_of(check.operands(), [&](Value* each) { return magnitudes.boundOf(each) < unbounded; });
+    return all_of(check.operands(),
+                  [&](Value* each) { return magnitudes.boundOf(each) < unbounded; });
   });
 }
 

@@ -10,9 +10,9 @@ void expandShortCopies(Function& kernel, FunctionOptimizer& optimizer) {
   constexpr uint64_t maxBytes = 64;
   SmallVector<MemIntrinsic*> copies;
   for (Instruction& instruction : instructions(kernel))
-    if (auto* copy = dyn_cast<MemIntrinsic>(&instruction);
-        copy && !copy->isVolatile() && isa<ConstantInt>(copy->getLength()) &&
-        copy->getLengthInBytes()->ule(maxBytes))
+    if (auto* copy = dyn_cast<MemIntrinsic>(&instruction); copy && !copy->isVolatile() &&
+                                                           isa<ConstantInt>(copy->getLength()) &&
+                                                           copy->getLengthInBytes()->ule(maxBytes))
       copies.push_back(copy);
   for (MemIntrinsic* copy : copies)
     expandMemoryIntrinsic(*copy);

@@ -25,3 +25,4 @@ add_library(kiln_core STATIC
 # Included as "core/NAME.hpp".
 target_include_directories(kiln_core PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/..")
 target_link_libraries(kiln_core PRIVATE nlohmann_json::nlohmann_json)
+target_precompile_headers(kiln_core PRIVATE precompiled.hpp)

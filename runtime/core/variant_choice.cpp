@@ -94,7 +94,8 @@ variant_check::find_in_shape(const launch_extents& asked, std::uint64_t min_thre
       (!subject_.keeps_blocks && (block[2] > 1 || block[1] > max_block_depth)))
     return obstacle{obstacle::block_shape, unit};
   const double threads = static_cast<double>(grid[0]) * grid[1] * grid[2] * asked.block_threads();
-  if (threads < static_cast<double>(min_threads * subject_.lanes * (subject_.needs_waves ? 16 : 1)) ||
+  if (threads <
+          static_cast<double>(min_threads * subject_.lanes * (subject_.needs_waves ? 16 : 1)) ||
       (min_threads && subject_.keeps_blocks && asked.block_threads() < warp_size * subject_.lanes))
     return obstacle{obstacle::small_launch};
   return std::nullopt;

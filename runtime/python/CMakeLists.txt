@@ -9,6 +9,7 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(kiln_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN kiln ${sources})
 target_link_libraries(kiln_python PRIVATE kiln)
+target_precompile_headers(kiln_python PRIVATE ../core/precompiled.hpp)
 
 # With PYTHONPATH=build/python, the package works from the build tree.
 set(package "${PROJECT_BINARY_DIR}/python/kiln")

@@ -4,3 +4,4 @@ kiln_add_gtest(core_test
   LIBRARIES kiln_core
 )
 target_compile_definitions(core_test PRIVATE KILN_CORE_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+target_precompile_headers(core_test PRIVATE <gtest/gtest.h>)

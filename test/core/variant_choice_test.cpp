@@ -27,15 +27,24 @@ kernel with_vectors(std::initializer_list<std::string> names) {
   kernel made;
   for (const std::string& name : names) {
     const auto part = [&](const char* suffix, leaf_role role, std::uint64_t offset = 0) {
-      return leaf{name + suffix, role == leaf_role::data ? primitive::ptr : primitive::i64,
-                  role, 8, 8, offset, 0, role == leaf_role::item_size ? std::uint64_t{item_size} : 0U};
+      return leaf{name + suffix,
+                  role == leaf_role::data ? primitive::ptr : primitive::i64,
+                  role,
+                  8,
+                  8,
+                  offset,
+                  0,
+                  role == leaf_role::item_size ? std::uint64_t{item_size} : 0U};
     };
     using enum leaf_role;
-    made.parameters.push_back({name, "", 24, 8,
-                               {part(".meminfo", null), part(".parent", null),
-                                part(".nitems", item_count), part(".itemsize", leaf_role::item_size),
-                                part(".data", data), part(".shape.0", extent, 8),
-                                part(".strides.0", stride, 16)}});
+    made.parameters.push_back(
+        {name,
+         "",
+         24,
+         8,
+         {part(".meminfo", null), part(".parent", null), part(".nitems", item_count),
+          part(".itemsize", leaf_role::item_size), part(".data", data), part(".shape.0", extent, 8),
+          part(".strides.0", stride, 16)}});
   }
   lay_out_parameter_block(made);
   return made;
@@ -85,7 +94,8 @@ TEST(variant_choice, never_misses_a_shared_byte) {
     std::vector<vector_leaves> views;
     std::set<std::int64_t> bytes[2];
     for (auto& touched : bytes) {
-      const auto& view = views.emplace_back(vector_at(between(200, 300), between(0, 6), between(-9, 9)));
+      const auto& view =
+          views.emplace_back(vector_at(between(200, 300), between(0, 6), between(-9, 9)));
       for (std::int64_t i = 0; i < view.extent * item_size; ++i)
         touched.insert(view.data + i / item_size * view.stride + i % item_size);
     }
@@ -119,7 +129,8 @@ TEST(variant_choice, merged_blocks_cover_the_grid) {
   const kernel owner;
   const variant packed{.lanes = 16};
   for (const std::uint32_t blocks : {1U, 15U, 16U, 17U, 0x7fffffffU}) {
-    const auto [grid, block] = variant_check(owner, packed).extents_for({{blocks, 3, 2}, {64, 4, 1}});
+    const auto [grid, block] =
+        variant_check(owner, packed).extents_for({{blocks, 3, 2}, {64, 4, 1}});
     EXPECT_EQ(block, (std::array{4U, std::min(blocks, 16U), 4U}));
     EXPECT_EQ(grid, (std::array{(blocks + 15) / 16, 3U, 2U}));
   }

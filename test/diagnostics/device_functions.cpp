@@ -10,11 +10,12 @@ struct pair {
 };
 
 [[kiln::device("numba")]] int first(pair both);
-[[kiln::device("numba")]] pair make(); // expected-error {{because it returns an object}}
+[[kiln::device("numba")]] pair make();  // expected-error {{because it returns an object}}
 [[kiln::device("pascal")]] int other(); // expected-error {{unknown calling convention}}
 [[kiln::device("c")]] int variable;     // expected-error {{unknown calling convention}}
 
-[[kiln::device]] int many(int, ...); // expected-error {{cannot be exported or imported, because it takes '...'}}
+[[kiln::device]] int
+many(int, ...); // expected-error {{cannot be exported or imported, because it takes '...'}}
 [[kiln::device]] long double wide(); // expected-error {{because it passes a 'long double'}}
 [[kiln::device, gnu::weak]] int hook() { return 0; } // expected-error {{because it is weak}}
 [[kiln::device]] inline long double stays_here() { return 1; }

@@ -14,6 +14,7 @@ add_library(kiln_core_fuzzed STATIC ${core_sources})
 target_include_directories(kiln_core_fuzzed PUBLIC "${core_dir}/..")
 target_link_libraries(kiln_core_fuzzed PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(kiln_core_fuzzed PUBLIC _GLIBCXX_ASSERTIONS)
+target_precompile_headers(kiln_core_fuzzed PRIVATE "${core_dir}/precompiled.hpp")
 # Optimising instrumented code takes far longer than the tests' runs.
 target_compile_options(kiln_core_fuzzed PUBLIC
   -O0 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)

@@ -132,7 +132,8 @@ void check_errors(const char* cubin, const char* fatbin, const char* archive) {
   kiln::link("scale", source("__device__ int other() { return 1; }", "other.cu"));
   CHECK_THROWS(kiln::prelink(scales, 90), "other.cu", "Undefined reference to 'scale'");
   kiln::link("scale", source(R"(extern "C" __device__ double scale(double x) { return x; })"));
-  CHECK_THROWS(kiln::prelink(scales, 90), "prototypes of 'scale'", "(4) -> (4) in cuda_code.cpp", "(8) -> (8) in typed.cu");
+  CHECK_THROWS(kiln::prelink(scales, 90), "prototypes of 'scale'", "(4) -> (4) in cuda_code.cpp",
+               "(8) -> (8) in typed.cu");
   kiln::link("scale", linkable_code(code_kind::ptx, "no PTX", "garbage.ptx"));
   CHECK_THROWS(kiln::prelink(scales, 90), "garbage.ptx");
   kiln::link("scale", linkable_code::from_file(cubin));
@@ -152,7 +153,8 @@ void check_errors(const char* cubin, const char* fatbin, const char* archive) {
   CHECK_THROWS(linkable_code::from_file("missing.cu"), "missing.cu", "No such file");
   CHECK_THROWS(linkable_code::from_file("notes.txt"), "cannot tell");
   CHECK_THROWS(source(""), "is empty");
-  for (const auto& [kind, path] : {std::pair(code_kind::cubin, cubin), {code_kind::fatbin, fatbin}}) {
+  for (const auto& [kind, path] :
+       {std::pair(code_kind::cubin, cubin), {code_kind::fatbin, fatbin}}) {
     std::string start(300, '\0');
     std::ifstream(path).read(start.data(), std::ssize(start));
     CHECK_THROWS(linkable_code(kind, start), "cut short");

@@ -44,6 +44,8 @@ struct particle {
   return {start.count + span.count};
 }
 
+[[kiln::vectorize(kiln::identity(0))]] int total(int a, int b) { return a + b; }
+
 [[kiln::vectorize]] static int private_loop(int x) { return x + 1; }
 int other_private_loop(int x);
 [[kiln::vectorize]] double shadowed(double x, double y) { return x - y; }
@@ -182,6 +184,11 @@ void check_reductions() {
   const auto none = kiln::zeros<kiln::bfloat16>(0);
   CHECK_THROWS(larger.reduce(none), "no identity");
   CHECK_EQ(float{only<kiln::bfloat16>(larger.reduce(none, {.initial = 4}))}, 4.F);
+
+  // Whole blocks fold in any order, and the last chunk is a partial one.
+  vector<int> counting(50003);
+  std::iota(counting.begin(), counting.end(), 0);
+  CHECK_EQ(only<int>(kiln::ufunc("total").reduce(to_device(counting))), 50002 / 2 * 50003);
 
   // In C order, whatever the strides: 1, 3, 2, 4.
   const auto square = to_device(vector{1., 2., 3., 4.}).reshaped(2, 2);

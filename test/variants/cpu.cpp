@@ -29,7 +29,8 @@ int main() {
     const index_t columns = test.between(1, 400), low = test.between(-3, 500);
     const auto high = static_cast<unsigned>(test.between(-3, 500));
     const bool flips = round % 8 == 0;
-    const auto config = kiln::over(columns, 3).with_block({test.between(1, 40), test.between(1, 2)});
+    const auto config =
+        kiln::over(columns, 3).with_block({test.between(1, 40), test.between(1, 2)});
     test.compare<compares>("compares", config, [&](std::uint8_t* m, auto launch) {
       launch(flips ? matrix_at<unsigned>(m, 0, columns, 3, 3).transposed()
                    : matrix_at<unsigned>(m, 0, 3, columns, 400),

@@ -1,5 +1,5 @@
-// What generated kernels are made of. Every operation is defined for all operands, and exact, so the
-// device and the host must agree in every bit.
+// What generated kernels are made of. Every operation is defined for all operands, and exact, so
+// the device and the host must agree in every bit.
 #pragma once
 
 #include <kiln/kiln.hpp>

@@ -26,7 +26,9 @@ for element, (size, most) in ELEMENTS.items():
     assert bodies, element
     for body in bodies:
         moved, instructions = Counter(), Counter()
-        for kind, how, lanes, bits in re.findall(r"(ld|st)\.global\.(\w\w)(?:\.nc)?(?:\.v(\d))?\.b(\d+)", body):
+        for kind, how, lanes, bits in re.findall(
+            r"(ld|st)\.global\.(\w\w)(?:\.nc)?(?:\.v(\d))?\.b(\d+)", body
+        ):
             if f"{kind}.{how}" in OPERATORS:
                 moved[f"{kind}.{how}"] += int(lanes or 1) * int(bits) // 8
                 instructions[f"{kind}.{how}"] += 1

@@ -29,8 +29,7 @@ inline constexpr auto kiln::conversion_rule<std::chrono::seconds, std::chrono::m
     kiln::conversion::promote;
 
 template <class T>
-[[kiln::kernel(kiln::types<float, double>)]] void axpy(T a, kiln::view<const T> x,
-                                                       kiln::view<T> y);
+[[kiln::kernel(kiln::types<float, double>)]] void axpy(T a, kiln::view<const T> x, kiln::view<T> y);
 
 [[kiln::kernel]] void pick(results out, int value);
 [[kiln::kernel]] void pick(results out, double value);

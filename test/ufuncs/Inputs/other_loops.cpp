@@ -5,9 +5,7 @@
 // calls.cpp has a public loop of this name, and is loaded first.
 [[kiln::vectorize]] static int shadowed(int x, int y) { return x + y; }
 
-int other_shadowed(int x) {
-  return kiln::to_host(kiln::ufunc("shadowed")(x, x).as<int, 0>())[0];
-}
+int other_shadowed(int x) { return kiln::to_host(kiln::ufunc("shadowed")(x, x).as<int, 0>())[0]; }
 
 int other_private_loop(int x) {
   return kiln::to_host(kiln::ufunc("private_loop")(x).as<int, 0>())[0];
