@@ -37,10 +37,9 @@ Expected<Toolkit> toolkitNamedBy(StringRef setting, StringRef root) {
 Roots rootsOnPath() {
   Roots roots;
   if (const ErrorOr<std::string> ptxas = sys::findProgramByName("ptxas")) {
-    SmallString<128> resolved;
-    sys::fs::real_path(*ptxas, resolved);
-    for (const StringRef path : {StringRef(*ptxas), resolved.str()})
-      roots.emplace_back(sys::path::parent_path(sys::path::parent_path(path)));
+    roots.emplace_back(sys::path::parent_path(sys::path::parent_path(*ptxas)));
+    if (SmallString<128> resolved; !sys::fs::real_path(*ptxas, resolved))
+      roots.emplace_back(sys::path::parent_path(sys::path::parent_path(resolved)));
   }
   return roots;
 }

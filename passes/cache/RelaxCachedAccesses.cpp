@@ -27,9 +27,11 @@ bool isExplicit(const Access& access) { return !access.explicitOperator.empty();
 
 /// Whether `loop` waits for the value of `load` to change.
 bool polls(const Loop& loop, const Access& load) {
+  if (!loop.isLoopInvariant(load.address))
+    return false;
   SmallVector<BasicBlock*> exiting;
   loop.getExitingBlocks(exiting);
-  return loop.isLoopInvariant(load.address) && any_of(exiting, [&](BasicBlock* block) {
+  return any_of(exiting, [&](BasicBlock* block) {
            SmallSetVector<Instruction*, 8> causes;
            causes.insert(block->getTerminator());
            for (size_t next = 0; next < causes.size(); ++next)

@@ -73,8 +73,8 @@ std::string objectionTo(GlobalVariable& variable) {
     return runTimeObjection(name, &variable, false);
   if (!variable.isConstant())
     return "'" + name +
-           "' is a variable of the host, which a kernel cannot use; pass it as an argument, or "
-           "make it constexpr";
+           "' is a variable of the host, which a kernel cannot use; pass it as an argument, "
+           "make it constexpr, or tag it [[kiln::device]] or [[kiln::constant]]";
   if (!variable.hasInitializer())
     return "'" + name +
            "' has no definition in this file; define it here, or pass it as an argument";

@@ -31,6 +31,7 @@ void meetOtherBlocks(unsigned* word) {
                : "=r"(before)
                : "l"(word), "r"(share)
                : "memory");
+  // NOLINTNEXTLINE(bugprone-infinite-loop): the assembly writes `now`
   for (unsigned now = before; ((now ^ before) & topBit) == 0;)
     asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(now) : "l"(word) : "memory");
 }

@@ -65,8 +65,9 @@ void vocabulary() {
 void text() {
   same("string_view and hashes", [](int n) {
     const std::string_view words = "the quick brown fox jumps over the lazy dog"sv.substr(n % 40);
+    const char* const terminated = words.data();
     return digest(words.find('o'), words.find("the"), words.rfind(' '), words.compare("lazy") < 0,
-                  words.find_first_of("xyz"), std::string_view(words.data()).size(),
+                  words.find_first_of("xyz"), std::string_view(terminated).size(),
                   std::hash<std::string_view>{}(words), std::hash<double>{}(n * 0.1),
                   std::wstring_view(&L"wide text"[n % 4]).find(L't'));
   });

@@ -93,6 +93,7 @@ constexpr int first_case = __LINE__ + 12;
   case 2: { app::square s(false); out(0) = app::shape::ask(s) + static_cast<app::shape*>(&s)->sides(seven); break; }
   case 3: { app::square s(seven > 0); break; }
   case 4: out(0) = app::descend(seven); break;
+  default: break;
   }
   // clang-format on
   out(i) = 1;

@@ -18,7 +18,7 @@ enum class colour : char { red = 65 };
   kiln::print(1.5F * one, kiln::float16(0.25), kiln::bfloat16(-3), std::complex(1.0, -2.0));
   kiln::print(std::tuple(1, "two", std::pair(false, 3)), std::array{9}, kiln::block_dim(),
               kiln::grid<2>(), kiln::int2{4, 5});
-  kiln::print(wide, -wide, wide - wide, std::string_view("abcdef", 6).substr(one, 3), nullptr);
+  kiln::print(wide, -wide, wide * (one - 1), std::string_view("abcdef", 6).substr(one, 3), nullptr);
   kiln::print();
   std::printf("%d %5.2f %zu %c%c %hhd %%z %s\n", one, 2.5F, sizeof wide, 'a', 'b', 3, "end");
   std::puts("50%");

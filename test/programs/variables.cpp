@@ -15,7 +15,7 @@ struct settings {
 [[kiln::constant]] constexpr short primes[] = {2, 3, 5, 7};
 [[kiln::constant]] settings current;
 [[kiln::device]] kiln::float4 last[3];
-[[kiln::device]] int from_startup = std::atoi("7");
+[[kiln::device]] int from_startup = static_cast<int>(std::strtol("7", nullptr, 10));
 [[kiln::device]] bool unused[2] = {true, false};
 
 [[kiln::kernel]] void add_once() { total += step<int>; }

@@ -188,7 +188,8 @@ void check_reductions() {
   // Whole blocks fold in any order, and the last chunk is a partial one.
   vector<int> counting(50003);
   std::iota(counting.begin(), counting.end(), 0);
-  CHECK_EQ(only<int>(kiln::ufunc("total").reduce(to_device(counting))), 50002 / 2 * 50003);
+  const auto counted = to_device(counting);
+  CHECK_EQ(only<int>(kiln::ufunc("total").reduce(counted)), 50002 / 2 * 50003);
 
   // In C order, whatever the strides: 1, 3, 2, 4.
   const auto square = to_device(vector{1., 2., 3., 4.}).reshaped(2, 2);
