@@ -1,4 +1,5 @@
 // RUN: %kiln -O2 -c -o %t.o -Rpass=kiln -Rpass-missed=kiln -fno-caret-diagnostics %s 2>&1 | FileCheck %s
+// RUN: kiln-inspect %t.o | FileCheck %s --check-prefix=INSPECT
 // Each remark names the line that gained, or that stood in the way.
 
 #include <kiln/kiln.hpp>
@@ -19,6 +20,10 @@ void captures(view<double> y, view<const double> x) {
   // CHECK-DAG: 'kiln::detail::parallel_for_1d' has the variant 'merged': {{.*}} 2 threads in one
   kiln::parallel_for(y.size(), [=](index_t i) { y(i) = x(i); });
 }
+
+// INSPECT-LABEL: scale(
+// INSPECT: variant: merged; 16 threads in one;{{.*}} multiple of 16 (x, y);{{.*}} unit stride (x, y); {{[0-9]+}} registers on sm_
+// INSPECT-NEXT: variant: contiguous; 32 bits (x, y); no overlap (x, y); unit stride (x, y);
 
 [[kiln::kernel]] void accidental(view<float> y) {
   // CHECK-DAG: :[[#@LINE+1]]:{{.*}} this is computed in double, in a kernel of floats; {{.*}} [-Rpass-missed=kiln]

@@ -6,6 +6,8 @@
 #include "src/fail.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 namespace kiln::runtime {
 namespace {
@@ -65,6 +67,37 @@ parameter_info info_of(const core::parameter& given) {
   return made;
 }
 
+std::string heading_of(const core::condition& required) {
+  switch (required.kind) {
+  case core::fact::unit_stride:
+    return "unit stride";
+  case core::fact::narrow:
+    return "32 bits";
+  case core::fact::multiple:
+    return concat("multiple of ", text(required.operand));
+  case core::fact::read:
+  case core::fact::written:
+    break;
+  }
+  return "no overlap";
+}
+
+property property_of(const core::kernel& owner, const core::variant& build) {
+  const std::vector<const core::leaf*> leaves = core::leaves_of(owner);
+  std::map<std::string, std::set<std::string>> subjects;
+  for (const core::condition& required : build.conditions)
+    subjects[heading_of(required)].insert(core::subject_of(*leaves.at(required.leaf)));
+
+  std::string facts = build.name;
+  if (build.lanes > 1)
+    facts += concat("; ", text(build.lanes), " threads in one");
+  for (const auto& [heading, names] : subjects)
+    facts += concat("; ", heading, " (", show(names), ")");
+  for (const core::resource_usage& usage : build.resources)
+    facts += concat("; ", text(usage.registers), " registers on ", usage.architecture);
+  return {"variant", facts};
+}
+
 } // namespace
 
 kernel_info info_of(const core::manifest& owner, const core::kernel& description) {
@@ -82,7 +115,9 @@ kernel_info info_of(const core::manifest& owner, const core::kernel& description
                       .properties = properties_of(
                           description, {"name", "symbol", "location", "address", "mergeable",
                                         "parameters", "element_types", "cooperative",
-                                        "static_shared_bytes", "cpu", "needs", "resources"})};
+                                        "static_shared_bytes", "cpu", "needs", "resources", "variants"})};
+  for (const core::variant& build : description.variants)
+    made.properties.push_back(property_of(description, build));
   for (const std::uint32_t position : description.needs.imports)
     if (position < owner.links.imports.size())
       made.properties.push_back({"imports", owner.links.imports[position].name});
