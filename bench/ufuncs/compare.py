@@ -10,6 +10,8 @@ import argparse
 import ctypes
 import statistics
 import sys
+import timeit
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,8 +67,9 @@ class Suite:
     def __init__(self, folder: Path) -> None:
         numpy.row_stack = numpy.vstack  # numba-cuda still uses it
         import cupy
-        import numba.cuda
+        import numba.cuda.random
 
+        warnings.filterwarnings("ignore", "Grid size")
         self.kiln = ctypes.CDLL(str(folder / "libkiln_side.so"))
         self.cub = ctypes.CDLL(str(folder / "libcub_side.so"))
         self.cupy, self.numba = cupy, numba.cuda
@@ -111,6 +114,18 @@ class Suite:
             u, w = map(self.numba.as_cuda_array, (a, out.view(1)))
             sides["numba-cuda"] = lambda: self.numba_sum(u, res=w)
         return Case(name, sides, out, a.nbytes, target)
+
+    def seed_states(self, count: int = 1 << 20) -> str:
+        """By the host's clock, since numba-cuda computes the states there."""
+        ours = torch.empty(count, 2, dtype=torch.int64)
+        theirs = self.numba.random.create_xoroshiro128p_states(count, seed=2)
+        sides: list[Side] = [
+            lambda: self.kiln.kiln_states(address(ours), count, 1),
+            lambda: self.numba.random.init_xoroshiro128p_states(theirs, seed=1),
+        ]
+        kiln, numba = (1e3 * min(timeit.repeat(side, number=1, repeat=5)) for side in sides)
+        numpy.testing.assert_equal(ours.cpu().numpy().ravel(), theirs.copy_to_host().view("i8"))
+        return f"Seeding {count} random states: Kiln {kiln:.2f} ms, numba-cuda {numba:.0f} ms"
 
     def cases(self) -> Iterator[Case]:
         def random(dtype: torch.dtype) -> torch.Tensor:
@@ -168,7 +183,8 @@ def main() -> int:
     print("| --- " * (len(SIDES) + 3) + "|")
 
     missed = 0
-    for case in Suite(folder).cases():
+    suite = Suite(folder)
+    for case in suite.cases():
         times = measure(case)
         least, rival = case.target or (0, "fastest")
         rivals = {
@@ -181,6 +197,7 @@ def main() -> int:
         cells = [f"{times[name]:.3f}" if name in times else "" for name in SIDES]
         cells += [f"{speed:.2f} of {rival}", str(least or "")]
         print(f"| {case.name} |", " | ".join(cells), "|", flush=True)
+    print(f"\n{suite.seed_states()}")
     return 1 if missed else 0
 
 

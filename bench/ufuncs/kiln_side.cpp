@@ -1,5 +1,6 @@
 // Kiln's side of the ufunc benchmarks, for compare.py to call.
 #include <kiln/kiln.hpp>
+#include <kiln/random.hpp>
 
 template <class T>
 [[kiln::vectorize(kiln::types<std::uint8_t, kiln::bfloat16, float>, kiln::identity(0))]] T
@@ -30,4 +31,8 @@ extern "C" void kiln_sum(const array* a, int axis, const array* out) {
   if (axis >= 0)
     options.axes = axis;
   kiln::ufunc("add").reduce(*a, options);
+}
+
+extern "C" void kiln_states(kiln::xoroshiro128p* states, int count, int seed) {
+  kiln::init_xoroshiro128p_states(kiln::view<kiln::xoroshiro128p>(states, count), seed);
 }
