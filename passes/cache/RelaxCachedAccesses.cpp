@@ -32,16 +32,16 @@ bool polls(const Loop& loop, const Access& load) {
   SmallVector<BasicBlock*> exiting;
   loop.getExitingBlocks(exiting);
   return any_of(exiting, [&](BasicBlock* block) {
-           SmallSetVector<Instruction*, 8> causes;
-           causes.insert(block->getTerminator());
-           for (size_t next = 0; next < causes.size(); ++next)
-             for (Value* operand : causes[next]->operand_values())
-               if (auto* cause = dyn_cast<Instruction>(operand); cause && loop.contains(cause))
-                 causes.insert(cause);
-           // With a counter, the load is more likely a bound.
-           return causes.contains(load.instruction) &&
-                  (load.explicitOperator == "cv" || none_of(causes, IsaPred<PHINode>));
-         });
+    SmallSetVector<Instruction*, 8> causes;
+    causes.insert(block->getTerminator());
+    for (size_t next = 0; next < causes.size(); ++next)
+      for (Value* operand : causes[next]->operand_values())
+        if (auto* cause = dyn_cast<Instruction>(operand); cause && loop.contains(cause))
+          causes.insert(cause);
+    // With a counter, the load is more likely a bound.
+    return causes.contains(load.instruction) &&
+           (load.explicitOperator == "cv" || none_of(causes, IsaPred<PHINode>));
+  });
 }
 
 void warnOfPolling(ArrayRef<Access> accesses, const LoopInfo& loops) {

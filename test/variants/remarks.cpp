@@ -23,7 +23,7 @@ void captures(view<double> y, view<const double> x) {
 
 // INSPECT-LABEL: scale(
 // INSPECT: variant: merged; 16 threads in one;{{.*}} multiple of 16 (x, y);{{.*}} unit stride (x, y); {{[0-9]+}} registers on sm_
-// INSPECT-NEXT: variant: contiguous; 32 bits (x, y); no overlap (x, y); unit stride (x, y);
+// INSPECT-NEXT: variant: contiguous; 32-bit grid; no overlap (x, y); unit stride (x, y);
 
 [[kiln::kernel]] void accidental(view<float> y) {
   // CHECK-DAG: :[[#@LINE+1]]:{{.*}} this is computed in double, in a kernel of floats; {{.*}} [-Rpass-missed=kiln]

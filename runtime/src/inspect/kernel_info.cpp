@@ -91,6 +91,8 @@ property property_of(const core::kernel& owner, const core::variant& build) {
   std::string facts = build.name;
   if (build.lanes > 1)
     facts += concat("; ", text(build.lanes), " threads in one");
+  if (build.narrow_grid)
+    facts += "; 32-bit grid";
   for (const auto& [heading, names] : subjects)
     facts += concat("; ", heading, " (", show(names), ")");
   for (const core::resource_usage& usage : build.resources)
@@ -112,10 +114,11 @@ kernel_info info_of(const core::manifest& owner, const core::kernel& description
                       .static_shared_bytes = description.static_shared_bytes,
                       .cooperative = description.cooperative,
                       .resources = {},
-                      .properties = properties_of(
-                          description, {"name", "symbol", "location", "address", "mergeable",
-                                        "parameters", "element_types", "cooperative",
-                                        "static_shared_bytes", "cpu", "needs", "resources", "variants"})};
+                      .properties =
+                          properties_of(description, {"name", "symbol", "location", "address",
+                                                      "mergeable", "parameters", "element_types",
+                                                      "cooperative", "static_shared_bytes", "cpu",
+                                                      "needs", "resources", "variants"})};
   for (const core::variant& build : description.variants)
     made.properties.push_back(property_of(description, build));
   for (const std::uint32_t position : description.needs.imports)
