@@ -114,6 +114,8 @@ void compare(const char* name, Kiln kiln_side, Loop loop_side) {
 
 int main(int argc, char** argv) {
   setenv("KILN_DEVICE", "cpu", /*overwrite=*/1);
+  // By default OpenMP's workers spin for 200 ms, and would hold the cores through Kiln's turn.
+  setenv("KMP_BLOCKTIME", "5", /*overwrite=*/1);
   benchmark::Initialize(&argc, argv);
   const std::vector<float> first = random_floats(), second = random_floats();
   const view<const float> a(first.data(), first.size()), b(second.data(), second.size());
