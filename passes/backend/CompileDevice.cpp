@@ -9,6 +9,7 @@
 #include "passes/Pipeline.h"
 #include "passes/backend/DeviceModule.h"
 #include "passes/backend/FatBinary.h"
+#include "passes/backend/Parts.h"
 #include "passes/backend/Target.h"
 #include "passes/failures/Failure.h"
 #include "passes/linking/Linking.h"
@@ -17,6 +18,7 @@
 #include "passes/support/Options.h"
 #include "passes/variants/Variant.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
@@ -32,9 +34,10 @@ namespace {
 
 /// What goes into one fat binary.
 struct Image {
-  StringRef name;   ///< of the host's global
-  StringRef suffix; ///< for saved files
+  std::string name;   ///< of the host's global
+  std::string suffix; ///< for saved files
   SmallVector<Function*> roots = {};
+  uint32_t part = 0;
 };
 
 Error verify(const Module& device) {
@@ -160,6 +163,7 @@ Error compile(Module& host, const Image& image) {
     }
     core::kernel description = descriptionOf(*kernel);
     description.symbol = deviceSymbolOf(*kernel);
+    description.part = image.part;
     // The last call that the budget allows may be followed by any that do not recur.
     if (description.reserved_stack_bytes != 0 || kernel->hasFnAttribute(attribute::importer))
       description.reserved_stack_bytes += result->allFrameBytes.lookup(description.symbol);
@@ -174,16 +178,22 @@ Error compile(Module& host, const Image& image) {
 } // namespace
 
 void compileDevice(Module& module) {
-  Image whole{fatBinaryName, ""};
-  Image importers{importersImageName, ".importers"};
-  Image exports{exportsImageName, ".exports"};
+  SmallVector<Function*> unlinked;
+  Image importers{importersImageName.str(), ".importers"};
+  Image exports{exportsImageName.str(), ".exports"};
   for (Function* root : rootsOf(module))
-    (isExport(*root)                             ? exports
-     : root->hasFnAttribute(attribute::importer) ? importers
-                                                 : whole)
-        .roots.push_back(root);
-  for (const Image* image : {&whole, &importers, &exports})
-    if (Error error = image->roots.empty() ? Error::success() : compile(module, *image))
+    (isExport(*root)                             ? exports.roots
+     : root->hasFnAttribute(attribute::importer) ? importers.roots
+                                                 : unlinked)
+        .push_back(root);
+
+  std::vector<Image> images;
+  for (const auto& [part, kernels] : enumerate(splitIntoParts(unlinked)))
+    images.push_back({partImageName(part), part == 0 ? "" : ".part" + utostr(part), kernels,
+                      static_cast<uint32_t>(part)});
+  images.insert(images.end(), {importers, exports});
+  for (const Image& image : images)
+    if (Error error = image.roots.empty() ? Error::success() : compile(module, image))
       return reportError(module, std::move(error));
 }
 

@@ -7,6 +7,7 @@
 //
 // No two such bodies are equal, so a linker that folds identical code leaves the addresses apart.
 #include "passes/Passes.h"
+#include "passes/backend/Parts.h"
 #include "passes/linking/Linking.h"
 #include "passes/support/Diagnostic.h"
 #include "passes/support/Kernels.h"
@@ -96,6 +97,8 @@ void registerModule(Module& module) {
     return static_cast<core::address_index>(addresses.size() - 1);
   };
   manifest.links = buildLinkTable(module, addAddress);
+  while (Constant* image = module.getNamedGlobal(partImageName(manifest.later_parts.size() + 1)))
+    manifest.later_parts.push_back(addAddress(image));
   StringMap<Function*> defaultMakers;
   for (Function& function : module)
     if (const auto key = attributeOf(function, attribute::defaultArgument))

@@ -32,16 +32,6 @@ uint64_t numberOf(const GlobalValue& value, StringRef name) {
   return number;
 }
 
-bool usesFunctionPointers(const GlobalValue& value) {
-  const auto* function = dyn_cast<Function>(&value);
-  return function && isOutlined(*function) &&
-         (function->hasAddressTaken() ||
-          any_of(instructions(function), [](const Instruction& each) {
-            const auto* call = dyn_cast<CallBase>(&each);
-            return call && call->isIndirectCall();
-          }));
-}
-
 core::linked_function describe(const Function& function) {
   const StringRef symbol = function.getFnAttribute(attribute::hostSymbol).getValueAsString();
   return {.name = demangle(symbol),

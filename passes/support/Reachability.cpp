@@ -55,6 +55,12 @@ Constant* initializerForKernels(GlobalVariable& variable) {
   return hasInitializerForKernels(variable) ? variable.getInitializer() : nullptr;
 }
 
+bool usesFunctionPointers(const GlobalValue& value) {
+  const auto* function = dyn_cast<Function>(&value);
+  return function && isOutlined(*function) &&
+         (function->hasAddressTaken() || callsThroughPointer(*function));
+}
+
 GlobalSet reachedByKernels(Module& module) { return reachedBy(rootsOf(module)); }
 
 GlobalSet reachedBy(ArrayRef<Function*> roots) {

@@ -18,6 +18,9 @@ bool hasInitializerForKernels(const llvm::GlobalVariable& variable);
 /// That initialiser, or else the value that `kiln-evaluate-constants` found, or else null.
 llvm::Constant* initializerForKernels(llvm::GlobalVariable& variable);
 
+/// Whether `value` is outlined code that is pointed to, or that calls through a pointer.
+bool usesFunctionPointers(const llvm::GlobalValue& value);
+
 /// `roots`, and all that their code and its constants mention, in a repeatable order.
 GlobalSet reachedBy(llvm::ArrayRef<llvm::Function*> roots);
 

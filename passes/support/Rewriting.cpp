@@ -35,6 +35,7 @@ Constant* internString(Module& module, StringRef text) {
   auto* variable = new GlobalVariable(module, bytes->getType(), /*isConstant=*/true,
                                       GlobalValue::PrivateLinkage, bytes, name);
   variable->setAlignment(Align(1));
+  variable->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
   return variable;
 }
 

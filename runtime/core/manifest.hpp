@@ -184,6 +184,7 @@ struct kernel {
   std::vector<resource_usage> resources;
   std::vector<variant> variants; ///< best first
   std::optional<loop_part> loop;
+  std::uint32_t part = 0; ///< its fat binary: the record's own, or `later_parts[part - 1]`
 
   bool operator==(const kernel&) const = default;
 };
@@ -245,6 +246,8 @@ struct manifest {
   std::vector<kernel> kernels;
   std::vector<variable> variables = {};
   link_table links = {};
+  /// More fat binaries, for a file of many kernels. No kernel in them uses `variables`.
+  std::vector<address_index> later_parts = {};
 
   bool operator==(const manifest&) const = default;
 };

@@ -140,6 +140,7 @@ void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("general_only", &kernel::general_only);
   visit("variants", &kernel::variants);
   visit("loop", &kernel::loop);
+  visit("part", &kernel::part);
 }
 
 void stored_fields(const variable& /*tag*/, auto visit) {
@@ -183,6 +184,7 @@ void stored_fields(const manifest& /*tag*/, auto visit) {
   visit("kernels", &manifest::kernels);
   visit("variables", &manifest::variables);
   visit("links", &manifest::links);
+  visit("later_parts", &manifest::later_parts);
 }
 
 } // namespace kiln::core

@@ -160,12 +160,15 @@ module::module(const detail::module_record& record) :record(record), manifest(re
     serial(module_generation()) {
   if (!fits(manifest.links, record))
     fail(error_kind::bad_binary, "the manifest of ", manifest.source, " is damaged at its links");
+  for (const core::address_index image : manifest.later_parts)
+    if (image >= record.address_count)
+      fail(error_kind::bad_binary, "the manifest of ", manifest.source, " is damaged at its parts");
   for (const core::variable& variable : manifest.variables)
     if (variable.address >= record.address_count)
       fail(error_kind::bad_binary, "the manifest of ", manifest.source, " is damaged at variable '",
            variable.name, "'");
   for (const core::kernel& description : manifest.kernels) {
-    if (!fits(description, record))
+    if (!fits(description, record) || description.part > manifest.later_parts.size())
       fail(error_kind::bad_binary, "the manifest of ", manifest.source, " is damaged at kernel '",
            description.name, "'");
     kernels.emplace_back(*this, description);

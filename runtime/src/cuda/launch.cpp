@@ -1,5 +1,5 @@
-// A module's fat binary becomes a CUDA library at the first launch of one of its kernels, and each
-// kernel keeps a function for every context that it has run in.
+// Each fat binary of a module becomes a CUDA library at the first launch of one of its kernels, and
+// each kernel keeps a function for every context that it has run in.
 #include "src/cuda/launch.hpp"
 
 #include "core/arithmetic.hpp"
@@ -41,7 +41,7 @@ struct loaded_variant {
 
 /// What `module::backend_state` points to.
 struct library {
-  CUlib_st* handle = nullptr;
+  std::vector<CUlib_st*> parts; ///< null until loaded
   std::forward_list<function> functions;
 };
 
@@ -136,18 +136,22 @@ function& add_function(library& code, CUkern_st* portable, const kernel& target,
   const auto require = [&](status code) { check_loaded(code, target, where.gpu); };
   module& owner = target.owner;
   if (!owner.backend_state)
-    owner.backend_state = new library;
+    owner.backend_state =
+        new library{std::vector<CUlib_st*>(1 + owner.manifest.later_parts.size()), {}};
   library& code = *static_cast<library*>(owner.backend_state);
-  CUlib_st* handle = target.links ? load_linked(target, where) : code.handle;
+  const std::uint32_t part = target.description.part;
+  CUlib_st* handle = target.links ? load_linked(target, where) : code.parts[part];
   if (!handle) {
-    require(driver.cuLibraryLoadData(&handle, owner.record.fat_binary, nullptr, nullptr, 0, nullptr,
-                                     nullptr, 0));
-    code.handle = handle;
+    const void* image = part == 0 ? owner.record.fat_binary
+                                  : owner.record.addresses[owner.manifest.later_parts[part - 1]];
+    require(driver.cuLibraryLoadData(&handle, image, nullptr, nullptr, 0, nullptr, nullptr, 0));
+    code.parts[part] = handle;
   }
 
   CUkern_st* portable = nullptr;
   require(driver.cuLibraryGetKernel(&portable, handle, target.description.symbol.c_str()));
-  bind_variables(where, owner, handle, owner);
+  if (part == 0)
+    bind_variables(where, owner, handle, owner);
   reserve_stack(target.description);
   function& loaded = add_function(code, portable, target, where);
   for (const core::variant& variant : target.description.variants)
@@ -322,8 +326,10 @@ void unload(context_table& contexts, module& code) noexcept {
   contexts.drain();
   release_variables(code);
   unload_linked(code);
-  if (loaded && loaded->handle)
-    driver.cuLibraryUnload(loaded->handle);
+  if (loaded)
+    for (CUlib_st* const part : loaded->parts)
+      if (part)
+        driver.cuLibraryUnload(part);
 }
 
 } // namespace kiln::runtime::cuda

@@ -118,7 +118,7 @@ kernel_info info_of(const core::manifest& owner, const core::kernel& description
                           properties_of(description, {"name", "symbol", "location", "address",
                                                       "mergeable", "parameters", "element_types",
                                                       "cooperative", "static_shared_bytes", "cpu",
-                                                      "needs", "resources", "variants"})};
+                                                      "needs", "resources", "variants", "part"})};
   for (const core::variant& build : description.variants)
     made.properties.push_back(property_of(description, build));
   for (const std::uint32_t position : description.needs.imports)

@@ -1,0 +1,18 @@
+// Spreads a file's kernels over several fat binaries, since the time that `ptxas` takes grows with
+// the square of the entries in one.
+#pragma once
+
+#include "llvm/IR/Function.h"
+
+#include <vector>
+
+namespace kiln {
+
+/// Never empty. The first part has every kernel that could tell that it was apart from the others.
+std::vector<llvm::SmallVector<llvm::Function*>>
+splitIntoParts(llvm::ArrayRef<llvm::Function*> kernels);
+
+/// The host module's global that holds a part's fat binary.
+std::string partImageName(size_t part);
+
+} // namespace kiln
