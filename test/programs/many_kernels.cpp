@@ -18,12 +18,12 @@ using kiln::view;
 #define ONE(N)                                                                                     \
   [[kiln::kernel]] void mark_##N(int* marks) { marks[1##N - 1000] = 1##N; }
 #define LAUNCH(N) kiln::launch(mark_##N, one_thread, marks.data());
-#define TEN(DO, N)                                                                                 \
-  DO(N##0) DO(N##1) DO(N##2) DO(N##3) DO(N##4) DO(N##5) DO(N##6) DO(N##7) DO(N##8) DO(N##9)
-#define HUNDRED(DO, N)                                                                             \
-  TEN(DO, N##0)                                                                                    \
-  TEN(DO, N##1) TEN(DO, N##2) TEN(DO, N##3) TEN(DO, N##4) TEN(DO, N##5) TEN(DO, N##6)              \
-      TEN(DO, N##7) TEN(DO, N##8) TEN(DO, N##9)
+// clang-format off
+#define TEN(DO, N) DO(N##0) DO(N##1) DO(N##2) DO(N##3) DO(N##4) \
+                   DO(N##5) DO(N##6) DO(N##7) DO(N##8) DO(N##9)
+#define HUNDRED(DO, N) TEN(DO, N##0) TEN(DO, N##1) TEN(DO, N##2) TEN(DO, N##3) TEN(DO, N##4) \
+                       TEN(DO, N##5) TEN(DO, N##6) TEN(DO, N##7) TEN(DO, N##8) TEN(DO, N##9)
+// clang-format on
 
 [[kiln::device]] int total;
 [[kiln::constant]] int step = 1;
