@@ -10,7 +10,6 @@
 #include "passes/support/Rewriting.h"
 
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
