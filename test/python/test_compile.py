@@ -48,6 +48,15 @@ def test_racing_processes_and_a_damaged_entry(cache):
     assert answer(1) == 41
 
 
+def test_empty_variable_keeps_nothing(cache, tmp_path):
+    home = tmp_path / "home"
+    home.mkdir()
+    places = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "TMPDIR"], str(home))
+    command = [sys.executable, "-c", f"import kiln; kiln.compile({SOURCE!a}, ['-DEXTRA=1']).answer"]
+    subprocess.run(command, env={**os.environ, **places, "KILN_CACHE_DIR": ""}, check=True)
+    assert not list(home.iterdir())
+
+
 def test_clean_source_gives_no_warning(cache, capsys):
     kiln.compile(SOURCE, ["-DEXTRA=1", "-Wall", "-Werror"])
     assert "warning" not in capsys.readouterr().err

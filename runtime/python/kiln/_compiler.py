@@ -4,6 +4,7 @@ An entry's name has two digests: of all that went into the library, and of the l
 appears by a rename, so processes need no lock, and a damaged one is built again.
 """
 
+import functools
 import hashlib
 import os
 import shutil
@@ -44,7 +45,14 @@ def _find_compiler() -> str:
     raise CompileError(f"kiln.compile cannot find '{name}'; set KILN_CXX to the path of Clang 22")
 
 
+@functools.cache
+def _folder_of_this_process() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="kiln-")
+
+
 def _cache_folder() -> Path:
+    if os.environ.get("KILN_CACHE_DIR") == "":
+        return Path(_folder_of_this_process().name)
     base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
     folder = Path(os.environ.get("KILN_CACHE_DIR") or Path(base, "kiln")).absolute() / "python"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
