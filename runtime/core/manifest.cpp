@@ -275,6 +275,8 @@ result<manifest> read_manifest(std::string_view text) {
     lay_out_parameter_block(each);
     if (const std::optional<failure> problem = check_kernel(each))
       return damaged_manifest("kernel '" + each.name + "': " + problem->message);
+    if (each.part > contents.later_parts.size())
+      return damaged_manifest("kernel '" + each.name + "': its fat binary is missing");
   }
   return contents;
 }

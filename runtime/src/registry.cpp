@@ -168,7 +168,7 @@ module::module(const detail::module_record& record) :record(record), manifest(re
       fail(error_kind::bad_binary, "the manifest of ", manifest.source, " is damaged at variable '",
            variable.name, "'");
   for (const core::kernel& description : manifest.kernels) {
-    if (!fits(description, record) || description.part > manifest.later_parts.size())
+    if (!fits(description, record))
       fail(error_kind::bad_binary, "the manifest of ", manifest.source, " is damaged at kernel '",
            description.name, "'");
     kernels.emplace_back(*this, description);

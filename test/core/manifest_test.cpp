@@ -90,6 +90,7 @@ TEST(manifest, with_a_bad_value_is_refused) {
       {"{", "parse error"},
       {R"({"source": 1})", "'source'"},
       {R"({"kernels": {}})", "'kernels'"},
+      {R"({"kernels": [{"part": 1}]})", "fat binary is missing"},
       {R"({"kernels": [{"address": -1}]})", "'address'"},
       {R"({"kernels": [{"address": 1.5}]})", "'address'"},
       {R"({"kernels": [{"address": 4294967296}]})", "'address'"},
