@@ -10,6 +10,7 @@
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -31,12 +32,30 @@ std::string withGpuSizes(StringRef format) {
   return result;
 }
 
+/// The first conversion that a GPU would print as plain text; empty if there is none.
+StringRef findUnknownConversion(StringRef format) {
+  static const Regex any("%[^%[:alpha:]]*[hlqLzjt]*.?");
+  static const Regex known(
+      R"(^%([-+ #0]*(\*|[0-9]*)(\.[0-9]*)?((hh?|ll?|[zjt])?[diouxX]|[lL]?[aAeEfgG]|[cps])|%)$)");
+  for (SmallVector<StringRef, 1> found; any.match(format, &found);
+       format = format.substr(found.front().end() - format.begin()))
+    if (!known.match(found.front()))
+      return found.front();
+  return {};
+}
+
 void lower(CallBase& call, Value* format, ArrayRef<Use> arguments) {
   if (arguments.size() > maxArguments)
     markAsUnsupported(call, "'printf' takes at most " + Twine(maxArguments) +
                                 " values on a GPU; split the call in two");
-  if (StringRef text; getConstantStringInfo(format, text) && withGpuSizes(text) != text)
-    format = internString(*call.getModule(), withGpuSizes(text));
+  if (StringRef text; getConstantStringInfo(format, text)) {
+    if (const StringRef unknown = findUnknownConversion(text); !unknown.empty())
+      markAsUnsupported(
+          call, "'printf' has no conversion '" + unknown + "' on a GPU; " +
+                    (unknown.contains(".*") ? "give the precision in digits" : "use kiln::print"));
+    if (withGpuSizes(text) != text)
+      format = internString(*call.getModule(), withGpuSizes(text));
+  }
 
   IRBuilder<> builder(&call);
   const auto values = map_to_vector(arguments, [&](Value* value) {

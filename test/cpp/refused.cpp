@@ -88,3 +88,10 @@ int risky(int n) { if (n < 0) throw n; return n; }
 int host_only() { try { return risky(counter) + std::rand() + errno; } catch (...) { return mine; } }
 int maybe_log(bool verbose) { return verbose ? std::rand() + counter : 1; }
 [[kiln::kernel]] void quiet(int* out) { *out = maybe_log(false); }
+
+[[kiln::kernel]] void formats(int* out) { // expected-note 3 {{in kernel 'formats'}}
+  std::printf("%d %.*s", 1, 2, "text");   // expected-error {{'printf' has no conversion '%.*s' on a GPU}}
+  std::printf("100%% %n", out);           // expected-error {{no conversion '%n'}}
+  std::printf("%2$d %1$d", 1, 2);         // expected-error {{no conversion '%2$d'}}
+  std::printf("%%.*s %*d %-8.3s %#llx %zu %+.2e %hhu %p", 3, 1, "text", 1ULL, sizeof(int), 1.0, 1, out);
+}
