@@ -8,7 +8,7 @@
 
 namespace kiln {
 
-/// Never empty. The first part has every kernel that could tell that it was apart from the others.
+/// Never empty. Kernels that could tell that they were apart stay together.
 std::vector<llvm::SmallVector<llvm::Function*>>
 splitIntoParts(llvm::ArrayRef<llvm::Function*> kernels);
 

@@ -27,27 +27,41 @@ using kiln::view;
 
 [[kiln::device]] int total;
 [[kiln::constant]] int step = 1;
+[[kiln::constant]] int pointed_at = 1;
 constexpr int table[] = {3, 5, 7};
+constexpr int only_read[] = {20, 30, 40};
+constexpr const char* names[] = {"red", "green"};
 int twice(int x) { return 2 * x; }
 
 struct pointers {
   int (*function)(int);
   const int* data;
+  const int* constant;
 };
 
+[[kiln::kernel]] void leave_name(const char** left, int i) { *left = names[i]; }
+
 [[kiln::kernel]] void leave(pointers* left) {
-  *left = {twice, table};
-  total += step;
+  *left = {twice, table, &pointed_at};
+  total += step + only_read[kiln::grid()];
 }
 
 HUNDRED(ONE, 0)
 HUNDRED(ONE, 1)
 HUNDRED(ONE, 2)
 
-// FIRST-DAG: .entry {{.*}}late_variable
-[[kiln::kernel]] void late_variable() { total += 10; }
-// FIRST-DAG: .entry {{.*}}late_constant
+// LAST-DAG: .entry {{.*}}late_variable
+[[kiln::kernel]] void late_variable() { total += only_read[kiln::grid() + 1]; }
+// LAST-DAG: .entry {{.*}}late_constant
 [[kiln::kernel]] void late_constant(int* out) { *out = step; }
+// FIRST-DAG: .entry {{.*}}late_address
+[[kiln::kernel]] void late_address(const pointers* left, int* out) {
+  *out = left->constant == &pointed_at;
+}
+// FIRST-DAG: .entry {{.*}}late_name
+[[kiln::kernel]] void late_name(const char** left, int i, int* out) { *out = *left == names[i]; }
+// LAST-DAG: .entry {{.*}}late_read
+[[kiln::kernel]] void late_read(const pointers* left, int* out) { *out = *left->constant; }
 // FIRST-DAG: .entry {{.*}}late_call
 [[kiln::kernel]] void late_call(const pointers* left, int* out) { *out = left->function(21); }
 // FIRST-DAG: .entry {{.*}}late_function
@@ -58,7 +72,7 @@ HUNDRED(ONE, 2)
 [[kiln::kernel]] void late_table(const pointers* left, int* out) { *out = left->data == table; }
 
 // LATER-DAG: .entry {{.*}}mark_200
-// LAST: .entry {{.*}}late_reverse
+// LAST-DAG: .entry {{.*}}late_reverse
 [[kiln::kernel]] void late_reverse(view<int> x) {
   [[kiln::shared]] static int tile[4];
   const kiln::index_t i = kiln::grid();
@@ -90,7 +104,22 @@ int main() {
   kiln::launch(late_table, one_thread, left.data(), out.data() + 3);
   kiln::launch("late_reverse", kiln::launch_config{1, 4}, out);
   CHECK_EQ(kiln::to_host(out), std::vector{1, 1, 42, 4});
-  CHECK_EQ(kiln::read_variable(total), 14);
+  CHECK_EQ(kiln::read_variable(total), 54);
+
+  // Every part is loaded by now, and each sees what the host writes.
+  kiln::write_variable(step, 6);
+  kiln::write_variable(pointed_at, 8);
+  kiln::write_variable(total, 100);
+  kiln::launch(late_variable, one_thread);
+  kiln::launch(leave, one_thread, left.data());
+  kiln::launch(late_constant, one_thread, out.data());
+  kiln::launch(late_address, one_thread, left.data(), out.data() + 1);
+  kiln::launch(late_read, one_thread, left.data(), out.data() + 2);
+  auto name = kiln::empty<const char*>(1);
+  kiln::launch(leave_name, one_thread, name.data(), 1);
+  kiln::launch(late_name, one_thread, name.data(), 1, out.data() + 3);
+  CHECK_EQ(kiln::to_host(out), std::vector{6, 1, 8, 1});
+  CHECK_EQ(kiln::read_variable(total), 156);
 
   std::vector zeros(4, 0);
   CHECK_THROWS(kiln::launch(late_reverse, {.grid = 1, .block = 4}, kiln::inout(zeros)),

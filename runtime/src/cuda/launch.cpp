@@ -150,8 +150,7 @@ function& add_function(library& code, CUkern_st* portable, const kernel& target,
 
   CUkern_st* portable = nullptr;
   require(driver.cuLibraryGetKernel(&portable, handle, target.description.symbol.c_str()));
-  if (part == 0)
-    bind_variables(where, owner, handle, owner);
+  bind_variables(where, owner, handle, owner);
   reserve_stack(target.description);
   function& loaded = add_function(code, portable, target, where);
   for (const core::variant& variant : target.description.variants)

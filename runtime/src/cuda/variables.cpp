@@ -50,8 +50,9 @@ void bind(binding added, const core::variable& variable) {
   device_address symbol = 0;
   const status found =
       driver.cuLibraryGetGlobal(&symbol, nullptr, added.library, variable.symbol.c_str());
-  // The code of a file that links is spread over several libraries.
-  if (found == status::not_found && added.user->manifest.links != core::link_table())
+  // The code of a file that links, or has many kernels, is spread over several libraries.
+  const core::manifest& file = added.user->manifest;
+  if (found == status::not_found && (file.links != core::link_table() || !file.later_parts.empty()))
     return;
   require(found);
   const device_address existing = locate(*added.where, added.host);
