@@ -7,6 +7,7 @@
 #include "plugin/DeviceFunctions.h"
 #include "plugin/DeviceTags.h"
 #include "plugin/Diagnostics.h"
+#include "plugin/KernelEnd.h"
 #include "plugin/KernelTemplates.h"
 #include "plugin/SharedVariables.h"
 
@@ -93,6 +94,8 @@ void Consumer::visitFunction(FunctionDecl& function) {
     return;
   // A launch by name may be its only use.
   function.addAttr(UnusedAttr::CreateImplicit(function.getASTContext()));
+  if (!function.isTemplated())
+    markKernelEnd(function);
   if (FunctionTemplateDecl* pattern = function.getDescribedFunctionTemplate())
     pendingTemplates.push_back(pattern);
   else if (!function.isTemplated() &&

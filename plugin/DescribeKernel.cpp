@@ -8,8 +8,6 @@
 #include "plugin/Diagnostics.h"
 #include "plugin/KernelTemplates.h"
 
-#include "clang/AST/ExprCXX.h"
-
 using namespace clang;
 
 namespace kiln {
@@ -17,11 +15,6 @@ namespace {
 
 constexpr unsigned maxBlockThreads = 1024;
 constexpr unsigned maxResidentBlocks = 32;
-
-bool hasReturn(const Stmt* statement) {
-  return statement && !isa<LambdaExpr>(statement) &&
-         (isa<ReturnStmt>(statement) || llvm::any_of(statement->children(), hasReturn));
-}
 
 class KernelDescriber {
 public:
@@ -35,9 +28,6 @@ public:
     description.location = locationOf(kernel);
     description.named = isInOverloadSet(kernel);
     description.internal = !kernel.isExternallyVisible();
-    // A template's body may not have been instantiated yet.
-    const FunctionDecl* pattern = kernel.getTemplateInstantiationPattern();
-    description.cpu.returns_early = hasReturn((pattern ? pattern : &kernel)->getBody());
     description.general_only = findAnnotation(kernel, annotation::noVariants) != nullptr;
     readLaunchBounds(description);
     for (const ParmVarDecl* parameter : kernel.parameters())

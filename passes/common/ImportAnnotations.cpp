@@ -88,11 +88,23 @@ void replaceTable(GlobalVariable& table, ArrayRef<Constant*> rows) {
   }
 }
 
+/// Leaves a mark that any optimiser or code generator drops by itself.
+void markEnd(CallBase& annotation) {
+  LLVMContext& context = annotation.getContext();
+  IRBuilder<>(&annotation)
+      .CreateIntrinsic(Intrinsic::donothing, {})
+      ->setMetadata(
+          endMetadata,
+          MDNode::get(context, MDString::get(context, annotation.getFunction()->getName())));
+}
+
 /// Those on parameters and members are for the plugin alone, and would keep objects in memory.
 void eraseLocalAnnotations(Function& intrinsic) {
   for (CallBase* call : callsOf(intrinsic)) {
     if (StringRef text; getConstantStringInfo(call->getArgOperand(Text), text) &&
                         text.starts_with(annotation::prefix)) {
+      if (text == annotation::end)
+        markEnd(*call);
       if (!call->use_empty())
         call->replaceAllUsesWith(call->getArgOperand(Subject));
       call->eraseFromParent();

@@ -18,6 +18,7 @@
 #include "passes/support/Reachability.h"
 #include "passes/support/Rewriting.h"
 
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/ReplaceConstant.h"
 
 using namespace llvm;
@@ -69,6 +70,17 @@ void lowerCalls(Function& primitive) {
   }
 }
 
+/// A kernel that another has inlined does not end the thread.
+void reportOwnEnd(Function& kernel) {
+  for (Instruction& instruction : instructions(kernel))
+    if (const MDNode* owner = instruction.getMetadata(endMetadata);
+        owner && attributeOf(kernel, attribute::kernel) ==
+                     cast<MDString>(owner->getOperand(0))->getString()) {
+      IRBuilder<> builder(&instruction);
+      callExternal(builder, "kiln_cpu_reach_end", builder.getVoidTy(), {})->setDoesNotThrow();
+    }
+}
+
 void lowerShared(GlobalVariable& variable, uint64_t offset) {
   GlobalVariable* slot =
       attributeOf(variable, attribute::sharedSymbol) ? &addOffsetSlot(variable) : nullptr;
@@ -102,8 +114,10 @@ void lowerCpuPrimitives(Module& module) {
     return isImport(function) || primitiveCooperation(function) >= Cooperation::Waits;
   });
   for (Function* kernel : kernelsOf(module))
-    if (waiting.contains(kernel))
+    if (waiting.contains(kernel)) {
       kernel->addFnAttr(needsFibersAttribute);
+      reportOwnEnd(*kernel);
+    }
 
   for (Function& function : module)
     if (isPrimitive(function))

@@ -17,6 +17,8 @@ inline constexpr llvm::StringLiteral defaultArgument = "kiln.default";
 inline constexpr llvm::StringLiteral option = "kiln.option:";
 /// On any one entry, followed by the symbol of a `const` variable that has a dynamic initialiser.
 inline constexpr llvm::StringLiteral immutable = "kiln.immutable:";
+/// On a local variable at the end of a kernel's body.
+inline constexpr llvm::StringLiteral end = "kiln.end";
 
 /// Beside `device`, on a function that passes or returns objects by value.
 inline constexpr llvm::StringLiteral hostConvention = "kiln.host_convention";

@@ -36,6 +36,9 @@ inline constexpr llvm::StringLiteral imported = "kiln-import";
 /// On an immutable variable, until it is outlined: the value that its initialiser gives it.
 inline constexpr llvm::StringLiteral evaluatedMetadata = "kiln.value";
 
+/// On a call of `llvm.donothing` at the end of a kernel's body: the kernel's name.
+inline constexpr llvm::StringLiteral endMetadata = "kiln.end";
+
 /// The host module's global that holds the fat binary.
 inline constexpr llvm::StringLiteral fatBinaryName = "kiln.fat_binary";
 

@@ -74,8 +74,6 @@ struct cpu_code {
   address_index entry = 0; ///< a `detail::cpu_entry`
   /// Threads wait for each other, so `entry` runs one thread, on a fiber, and not a whole block.
   bool needs_fibers = false;
-  /// The kernel has a `return`, so a thread that has ended is not missed at a barrier.
-  bool returns_early = false;
   /// The room behind `thread_context::shared`; with padding, so it may exceed the kernel's own sum.
   std::uint64_t shared_extent = 0;
   std::uint64_t shared_alignment = 1;

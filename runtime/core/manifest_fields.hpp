@@ -75,7 +75,6 @@ void stored_fields(const resource_usage& /*tag*/, auto visit) {
 void stored_fields(const cpu_code& /*tag*/, auto visit) {
   visit("entry", &cpu_code::entry);
   visit("needs_fibers", &cpu_code::needs_fibers);
-  visit("returns_early", &cpu_code::returns_early);
   visit("shared_extent", &cpu_code::shared_extent);
   visit("shared_alignment", &cpu_code::shared_alignment);
 }

@@ -57,18 +57,18 @@ void block_scheduler::release() noexcept {
     pool().give_back(fibers_);
 }
 
-void block_scheduler::start(detail::cpu_entry entry, const core::cpu_code& code,
-                            const void* parameters, const detail::thread_context& block) {
+void block_scheduler::start(detail::cpu_entry entry, const void* parameters,
+                            const detail::thread_context& block) {
   entry_ = entry;
   parameters_ = parameters;
-  returns_early_ = code.returns_early;
+  any_ran_to_end_ = false;
   live_ = static_cast<std::uint32_t>(threads_.size());
   for (std::uint32_t i = 0; i < warps_.size(); ++i)
     warps_[i].start(std::min(warp::size, live_ - i * warp::size));
   for (block_thread& thread : threads_) {
     std::copy_n(block.registers + detail::block_idx_x, 3,
                 thread.context.registers + detail::block_idx_x);
-    thread.ended = false;
+    thread.ended = thread.reached_end = false;
     ready_.push(thread);
   }
 }
@@ -135,8 +135,8 @@ void block_scheduler::refuse(wait_point why) {
 // A thread that fails or leaves by `return` counts as arrived, as on a GPU. Otherwise a
 // thread that has ended went round the barrier, which CUDA leaves undefined.
 bool block_scheduler::holds_whole_block(const thread_queue& queue) const {
-  return queue.size() == live_ && (live_ == threads_.size() || returns_early_ ||
-                                   has_failed(*threads_.front().context.failure));
+  return queue.size() == live_ &&
+         (!any_ran_to_end_ || has_failed(*threads_.front().context.failure));
 }
 
 void block_scheduler::open_barrier_if_complete() {
@@ -214,6 +214,7 @@ void block_scheduler::answer_activemask() {
 
 void block_scheduler::end(block_thread& thread) {
   thread.ended = true;
+  any_ran_to_end_ |= thread.reached_end;
   --live_;
   const std::uint32_t warp_index = thread.rank / warp::size;
   wake_lanes(warp_index, warps_[warp_index].end(thread.rank % warp::size));

@@ -5,13 +5,13 @@
 #include <kiln/detail/abi.hpp>
 #include <kiln/detail/failure.hpp>
 
-#include "core/manifest.hpp"
 #include "src/cpu/fiber.hpp"
 #include "src/cpu/warp.hpp"
 
 #include <atomic>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace kiln::runtime::cpu {
 
@@ -26,6 +26,7 @@ struct block_thread {
   fiber* stack;
   std::uint32_t rank; ///< in the block, with x running fastest
   bool ended = true;
+  bool reached_end = false;     ///< of the kernel's body, and not by a `return`
   block_thread* next = nullptr; ///< in the one queue that holds this thread
   wait_point waiting_at = {};
   lane_set active_lanes = 0; ///< the answer to its `activemask`
@@ -87,8 +88,7 @@ public:
   void release() noexcept;
 
   /// Makes every thread ready to run `entry` in the block whose index is in `block`.
-  void start(detail::cpu_entry entry, const core::cpu_code& code, const void* parameters,
-             const detail::thread_context& block);
+  void start(detail::cpu_entry entry, const void* parameters, const detail::thread_context& block);
   /// Runs until no thread is ready.
   block_state resume();
   void open_grid_barrier() { ready_.append(grid_barrier_); }
@@ -109,6 +109,7 @@ public:
     if (++polls_ % polls_per_turn == 0)
       wait(yielded_, {"a polling loop", ""});
   }
+  void reach_end() { running_->reached_end = true; }
   /// For a call that breaks a rule: never returns, and `why` says what the thread is stuck at.
   void refuse(wait_point why);
 
@@ -128,7 +129,6 @@ private:
 
   detail::cpu_entry entry_ = nullptr;
   const void* parameters_ = nullptr;
-  bool returns_early_ = false;
   std::vector<fiber*> fibers_;
   std::vector<block_thread> threads_;
   std::vector<warp> warps_;
@@ -138,6 +138,7 @@ private:
   thread_queue barrier_;
   thread_queue grid_barrier_;
   bool at_different_barriers_ = false;
+  bool any_ran_to_end_ = false;
   std::uint32_t ayes_ = 0; ///< among the threads at the barrier
   tally last_tally_{};
   std::uint32_t polls_ = 0;

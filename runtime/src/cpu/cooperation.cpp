@@ -58,6 +58,8 @@ uint32_t kiln_cpu_syncthreads_vote(const thread_context* /*context*/, const char
   return vote == block_count ? ayes : vote == block_and ? ayes == threads : ayes != 0;
 }
 
+void kiln_cpu_reach_end() noexcept { block_scheduler::current().reach_end(); }
+
 void kiln_cpu_this_grid(const thread_context* /*context*/, const char* /*site*/) noexcept {}
 
 void kiln_cpu_grid_sync(const thread_context* /*context*/, const char* site) noexcept {

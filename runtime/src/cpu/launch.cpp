@@ -114,7 +114,7 @@ private:
     for_each_block(context, [&] {
       if (abandoned_)
         return;
-      space->scheduler.start(entry_, code_, parameters_, context);
+      space->scheduler.start(entry_, parameters_, context);
       finish({space->scheduler, stalled});
     });
   }
@@ -164,7 +164,7 @@ private:
       thread_context context = context_in(space);
       set_block(context, i);
       space.scheduler.acquire(context);
-      space.scheduler.start(entry_, code_, parameters_, context);
+      space.scheduler.start(entry_, parameters_, context);
     }
     do {
       run_tasks(tasks_, [&](std::uint64_t task) {

@@ -71,6 +71,9 @@ KILN_DETAIL_API void kiln_cpu_fail(const kiln::detail::thread_context* context, 
                                    const char* format, const char* text, std::int64_t first,
                                    std::int64_t second) noexcept;
 
+/// The running thread, which is on a fiber, has come to the end of its kernel without a `return`.
+KILN_DETAIL_API void kiln_cpu_reach_end() noexcept;
+
 // The CPU form of the primitive `__kiln_NAME(arguments...)` is `kiln_cpu_NAME(context, site,
 // arguments...)`, where `site` is the "file:line" of the call.
 
