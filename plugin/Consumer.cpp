@@ -9,6 +9,7 @@
 #include "plugin/Diagnostics.h"
 #include "plugin/KernelEnd.h"
 #include "plugin/KernelTemplates.h"
+#include "plugin/NamedOperations.h"
 #include "plugin/SharedVariables.h"
 
 #include "clang/AST/DeclFriend.h"
@@ -53,6 +54,7 @@ void Consumer::visit(Decl& decl) {
   if (decl.isInvalidDecl())
     return;
   checkDeviceTags(decl);
+  wrapNamedOperations(compiler.getSema(), decl);
   if (auto* variable = dyn_cast<VarDecl>(&decl)) {
     if (variable->hasAttrs() && findAnnotation(decl, annotation::shared))
       prepareSharedVariable(compiler.getSema(), *variable);

@@ -225,9 +225,51 @@ void check_reductions() {
   CHECK_EQ(kiln::reduce(bytes, 7, [](int a, int b) { return a + b; }), 1000007);
 }
 
+int plus(int a, int b) { return a + b; }
+template <class T>
+T least(const T& a, const T& b) noexcept {
+  return b < a ? b : a;
+}
+template <class T>
+T least_of(const kiln::device_array<T>& values) {
+  return kiln::reduce(values, T{100}, least<T>);
+}
+
+template <class T>
+struct with_total {
+  T value = kiln::reduce(to_device(vector<T>{1, 2}), T{}, plus);
+};
+
+// Arguments of this type are temporaries, and the operation returns a reference to one.
+struct wiped {
+  float value;
+  wiped(float x) : value(x) {}
+  ~wiped() { *static_cast<volatile float*>(&value) = 0; }
+  operator float() const { return value; }
+};
+// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter)
+const wiped& heavier(const wiped& a, const wiped& b) { return a.value < b.value ? b : a; }
+
+void check_named_operations() {
+  const auto values = to_device(vector{4, 2, 9, 7});
+  constexpr auto pointer = plus;
+  CHECK_EQ(kiln::reduce(values, 1, plus), 23);
+  CHECK_EQ(kiln::reduce(values, 2, &plus), 24);
+  CHECK_EQ(kiln::reduce(values, 3, pointer), 25);
+  CHECK_EQ(least_of(values), 2);
+  CHECK_EQ([&](auto start) { return kiln::reduce(values, start, least<int>); }(1), 1);
+  const with_total<int> member;
+  CHECK_EQ(member.value, 3);
+  CHECK_EQ(kiln::reduce(to_device(vector{4.F, 9.F, 7.F}), 0.F, heavier), 9.F);
+  auto rows = kiln::empty<int>(2);
+  kiln::reduce_into(rows, to_device(vector{4, 2, 9, 7}).reshaped(2, 2), 0, plus, 1);
+  CHECK_EQ(to_host(rows), vector{6, 16});
+}
+
 int main() {
   check_calls();
   check_times();
   check_refusals();
   check_reductions();
+  check_named_operations();
 }

@@ -43,6 +43,25 @@ using accumulator_t = std::remove_pointer_t<decltype(accumulator_tag<element_of<
 
 KILN_DETAIL_NEEDS_PLUGIN void reduce_kernel();
 
+template <auto Function>
+struct named_operation {
+  template <class A, class B>
+  KILN_DETAIL_INLINE auto operator()(A&& a, B&& b) const {
+    return Function(static_cast<A&&>(a), static_cast<B&&>(b));
+  }
+};
+
+/// Where a call of `reduce` or `reduce_into` names a function, the plugin passes this instead.
+template <auto Function>
+const named_operation<Function>& operation_for() {
+  static constexpr named_operation<Function> object;
+  return object;
+}
+
+__attribute__((error("kiln::reduce must know its operation at compile time: name the function in "
+                     "the call, or pass a lambda or a function object"))) void
+unknown_operation() noexcept;
+
 template <class Array, class T, class Op>
 KILN_DETAIL_INLINE void
 reduce_into([[maybe_unused]] const Array& input, [[maybe_unused]] const T& start,
@@ -51,10 +70,13 @@ reduce_into([[maybe_unused]] const Array& input, [[maybe_unused]] const T& start
   using element = element_of<Array>;
   if constexpr (std::is_void_v<element>) {
     static_assert(never<Op>, "kiln::reduce needs a typed view; use any_view::as, or a ufunc");
-  } else if constexpr (!std::is_class_v<Op>) {
-    static_assert(never<Op>, "the operation of kiln::reduce is a lambda or a function object");
+  } else if constexpr (!std::is_class_v<Op> && !std::is_function_v<std::remove_pointer_t<Op>>) {
+    static_assert(never<Op>,
+                  "the operation of kiln::reduce is a function, a lambda or a function object");
   } else if constexpr (!std::is_invocable_v<Op&, T&, T&>) {
     static_assert(never<Op>, "the operation of kiln::reduce takes two values of the result's type");
+  } else if constexpr (!std::is_class_v<Op> && KILN_DETAIL_HAS_PLUGIN) {
+    unknown_operation();
   } else {
 #if KILN_DETAIL_HAS_PLUGIN
     constexpr int none = static_cast<int>(number_code::none);
