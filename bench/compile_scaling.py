@@ -70,6 +70,17 @@ def measure_in_turn(jobs: list[tuple[list[str], str]], runs: int) -> list[Cost]:
     return [min(costs) for costs in zip(*rounds, strict=True)]
 
 
+def count_instructions(command: list[str], source: str) -> int:
+    """Of all processes. Unlike time, this does not depend on the machine's other work."""
+    with tempfile.TemporaryDirectory() as folder:
+        valgrind = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--trace-children=yes"]
+        files = ["--cachegrind-out-file=counts.%p", "--log-file=log.%p"]
+        Path(folder, "file.cpp").write_text(source)
+        subprocess.run([*valgrind, *files, *command, "-c", "file.cpp"], cwd=folder, check=True)
+        reports = [path.read_text() for path in Path(folder).glob("counts.*")]
+    return sum(int(report.rpartition("summary:")[2]) for report in reports)
+
+
 def many_kernels(count: int) -> str:
     return PRELUDE + "\n".join(KERNELS[n % len(KERNELS)].format(n=n) for n in range(count))
 
@@ -83,6 +94,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=BENCH.parent / "build")
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument(
+        "--instructions", action="store_true", help="also count the host file's, with Valgrind"
+    )
     arguments = parser.parse_args()
     if arguments.runs < 1:
         parser.error("--runs is one or more")
@@ -107,7 +121,11 @@ def main() -> None:
         plain, ours = measure_in_turn(jobs, arguments.runs)
         more = f"{ours.seconds / plain.seconds - 1:+.1%}"
         rows.append([flags, f"{plain.seconds:.2f}", f"{ours.seconds:.2f}", more])
-    print_table(["Large host file", "No plugin, s", "With one kernel, s", "Change"], rows)
+        if arguments.instructions:
+            before, after = (count_instructions(*job) for job in jobs)
+            rows[-1].append(f"{after / before - 1:+.1%}")
+    columns = ["Large host file", "No plugin, s", "With one kernel, s", "Change"]
+    print_table(columns + (["Change in instructions"] if arguments.instructions else []), rows)
 
 
 if __name__ == "__main__":
