@@ -74,9 +74,8 @@ def count_instructions(command: list[str], source: str) -> int:
     """Of all processes. Unlike time, this does not depend on the machine's other work."""
     with tempfile.TemporaryDirectory() as folder:
         valgrind = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--trace-children=yes"]
-        files = ["--cachegrind-out-file=counts.%p", "--log-file=log.%p"]
-        Path(folder, "file.cpp").write_text(source)
-        subprocess.run([*valgrind, *files, *command, "-c", "file.cpp"], cwd=folder, check=True)
+        files = [f"--cachegrind-out-file={folder}/counts.%p", "--log-file=log.%p"]
+        measure([*valgrind, *files, *command], source)
         reports = [path.read_text() for path in Path(folder).glob("counts.*")]
     return sum(int(report.rpartition("summary:")[2]) for report in reports)
 
