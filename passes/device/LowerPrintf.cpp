@@ -53,8 +53,8 @@ void lower(CallBase& call, Value* format, ArrayRef<Use> arguments) {
       markAsUnsupported(
           call, "'printf' has no conversion '" + unknown + "' on a GPU; " +
                     (unknown.contains(".*") ? "give the precision in digits" : "use kiln::print"));
-    if (withGpuSizes(text) != text)
-      format = internString(*call.getModule(), withGpuSizes(text));
+    if (const std::string resized = withGpuSizes(text); resized != text)
+      format = internString(*call.getModule(), resized);
   }
 
   IRBuilder<> builder(&call);
