@@ -58,6 +58,7 @@ const named_operation<Function>& operation_for() {
   return object;
 }
 
+/// The plugin reports this at the call. One that it does not see must not compile either.
 __attribute__((error("kiln::reduce must know its operation at compile time: name the function in "
                      "the call, or pass a lambda or a function object"))) void
 unknown_operation() noexcept;
