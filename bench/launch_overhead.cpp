@@ -87,8 +87,14 @@ std::vector<way_to_launch> prepare(problem& p) {
       {"kiln::launch by name among 64 with any_view",
        by_name(kiln::any_view(out), kiln::any_view(x), kiln::any_view(y))},
   };
-  for (const way_to_launch& way : ways)
+  for (const way_to_launch& way : ways) {
     p.check(way.launch, n);
+    // The first launches are timed, to find out that they are short.
+    for (int i = 0; i < launches_in_batch; ++i) {
+      way.launch(n);
+      kiln::synchronize();
+    }
+  }
   return ways;
 }
 

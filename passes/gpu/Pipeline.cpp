@@ -65,6 +65,7 @@ ModulePassManager buildDevicePipeline(Build build) {
     }),
     Step::stage(Stage::Optimize, {
       moveColdPaths,
+      jamLoops,
       batchRaggedLoops,
       batchLongLoops, // while a maths function is one instruction
       multiplyByReciprocals, // after the passes that want to see divisions

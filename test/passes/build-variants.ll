@@ -30,7 +30,7 @@ define ptx_kernel void @general_only() "kiln-kernel"="general_only" !kiln.descri
 }
 !1 = kernel(general_only=True)
 
-; CHECK: define ptx_kernel void @"copy$merged_4"({{.*}} i64 %x.stride, i32 {{.*}}) {{.*}} !kiln.description [[MERGED:![0-9]+]]
+; CHECK: define ptx_kernel void @"copy$merged_4"({{.*}} i64 noundef %x.stride, i32 {{.*}}) {{.*}} !kiln.description [[MERGED:![0-9]+]]
 ; CHECK: load <4 x float>, {{.*}} align 16
 ; CHECK: store <4 x float> {{.*}} align 16
 

@@ -2,6 +2,7 @@
 ; RUN: FileCheck %s --check-prefix=ROWS --input-file %t.ll
 ; RUN: FileCheck %s --check-prefix=SWAPPED --input-file %t.ll
 ; RUN: FileCheck %s --check-prefix=PACKED --input-file %t.ll
+; RUN: FileCheck %s --check-prefix=SQUARE --input-file %t.ll
 
 target triple = "nvptx64-nvidia-cuda"
 
@@ -21,6 +22,25 @@ define ptx_kernel void @add_row(ptr %y, ptr %x, i32 %n) "kiln-kernel"="add_row" 
   %b = load float, ptr %at, align 4
   %sum = fadd float %a, %b
   store float %sum, ptr %at, align 4
+  ret void
+}
+
+; These are two bounds checks, which LLVM has joined.
+; SQUARE: define ptx_kernel void @"in_square$merged_4"(
+; SQUARE: define ptx_kernel void @"in_square$regrouped_1x4"(
+define ptx_kernel void @in_square(ptr %y, ptr %x, i32 %n) "kiln-kernel"="in_square" !kiln.description !0 {
+  %i = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %r = call i32 @llvm.nvvm.read.ptx.sreg.tid.y()
+  %both = or i32 %i, %r
+  %is_inside = icmp ult i32 %both, 512
+  br i1 %is_inside, label %inside, label %done
+inside:
+  %at = getelementptr inbounds [512 x float], ptr %y, i32 %r, i32 %i
+  %b = load float, ptr %at, align 4
+  %square = fmul float %b, %b
+  store float %square, ptr %at, align 4
+  br label %done
+done:
   ret void
 }
 

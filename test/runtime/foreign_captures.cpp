@@ -74,12 +74,19 @@ void is_left_alone(int mode) {
 void holds_temporaries() {
   const kiln::stream stream;
   auto x = kiln::zeros<int>(1);
-  kiln::release_cached_memory();
-  const std::size_t before = check::free_memory();
+  const int* place = nullptr;
+  const auto is_allocated = [&] {
+    int range_start = 11;
+    void* start = nullptr;
+    void* answer = static_cast<void*>(&start);
+    cu("cuPointerGetAttributes", 1, &range_start, &answer, place);
+    return start != nullptr;
+  };
   void* const graph = capture(stream.native_handle(), global_mode, [&] {
     // The stream blocks the default one, which is how Kiln knows already.
     CHECK_THROWS(kiln::to_host(x), "kiln::to_host");
     auto scratch = kiln::zeros<int>(stream, 16 << 20);
+    place = scratch.data();
     add_on(stream, scratch, x, 1);
     add_on(stream, x, scratch, 0);
     CHECK_THROWS(add_on({}, x, x, 0), "on the default stream");
@@ -89,12 +96,11 @@ void holds_temporaries() {
     cu("cuGraphLaunch", graph, stream.native_handle());
     CHECK_EQ(kiln::to_host(x)[0], expected);
   }
-  const std::size_t slack = 32 << 20;
-  CHECK(check::free_memory() + slack < before);
+  CHECK(is_allocated());
   cu("cuGraphExecDestroy", graph);
   CHECK(check::eventually([&] {
     kiln::release_cached_memory();
-    return check::free_memory() + slack >= before;
+    return !is_allocated();
   }));
 }
 

@@ -72,7 +72,8 @@ void survives_lack_of_memory() {
   for (const char* step : {"cuStreamBeginCapture", "cuUserObjectCreate", "cuGraphRetainUserObject",
                            "cuGraphInstantiateWithFlags"}) {
     fail(step, out_of_memory);
-    CHECK_THROWS(kiln::capture(stream, [] {}), "a graph", "CUDA_ERROR_OUT_OF_MEMORY");
+    CHECK_THROWS(kiln::capture(stream, [&] { stream.add_callback([] {}); }), "a graph",
+                 "CUDA_ERROR_OUT_OF_MEMORY");
     fail(step, 0);
     check_it_works(stream);
     kiln::synchronize();

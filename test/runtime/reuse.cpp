@@ -8,7 +8,7 @@
 #include "check.hpp"
 #include "driver.hpp"
 
-#include <algorithm>
+#include <set>
 
 namespace {
 
@@ -39,15 +39,23 @@ void outlives_unseen_work(auto make) {
 
 void stays_flat_without_a_wait_for_the_device() {
   const kiln::stream stream;
-  kiln::release_cached_memory();
-  const std::size_t before = check::free_memory();
-  std::size_t least = before;
+  // The GPU's free memory would also show what other processes do.
+  std::set<const char*> places;
   for (int i = 0; i < 1000; ++i) {
-    kiln::empty<char>(stream, mebibyte);
+    places.insert(kiln::empty<char>(stream, mebibyte).data());
     stream.synchronize();
-    least = std::min(least, check::free_memory());
   }
-  CHECK(before - least <= 160 * mebibyte);
+  CHECK(places.size() <= 160);
+}
+
+void gives_back_what_has_another_size() {
+  const kiln::stream stream;
+  std::size_t total = 0;
+  for (std::size_t bytes = 16 * mebibyte; total < 2 * kiln::properties().memory_bytes; ++bytes) {
+    CHECK(kiln::empty<char>(stream, bytes).data());
+    stream.synchronize();
+    total += bytes;
+  }
 }
 
 void only_the_stream_that_hoards_waits() {
@@ -80,6 +88,7 @@ int main() {
   kiln::mapped_array<char> mapped(mebibyte);
   outlives_unseen_work<kiln::mapped_array<char>>([&] { return std::move(mapped); });
   stays_flat_without_a_wait_for_the_device();
+  gives_back_what_has_another_size();
   only_the_stream_that_hoards_waits();
   never_needs_more_than_there_is();
 }

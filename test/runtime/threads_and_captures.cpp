@@ -9,7 +9,8 @@
 #include "driver.hpp"
 #include "emulated.hpp"
 
-#include <algorithm>
+#include <mutex>
+#include <set>
 #include <utility>
 
 using check::cu;
@@ -20,6 +21,9 @@ constexpr int thread_count = 16;
 constexpr int length = 64;
 
 std::atomic<int> replays = 0;
+/// Of all temporaries. The GPU's free memory would also show what other processes do.
+std::set<const int*> places;
+std::mutex places_mutex;
 
 [[kiln::kernel]] void fill(kiln::view<int> values, int value) { values(kiln::grid()) = value; }
 [[kiln::kernel]] void add(kiln::view<int> to, kiln::view<const int> from) {
@@ -31,6 +35,8 @@ void add_through_temporary(kiln::stream_ref on, kiln::view<int> total, int value
   auto temporary = kiln::empty<int>(on, 1024);
   kiln::launch(fill, config, temporary, value);
   kiln::launch(add, config, total, temporary);
+  const std::scoped_lock lock(places_mutex);
+  places.insert(temporary.data());
 }
 
 void work(int value, int rounds, bool waits_for_device) {
@@ -79,8 +85,6 @@ int main(int /*count*/, char** arguments) {
   auto total = kiln::zeros<int>(length);
   replay(stream, total);
 
-  const std::size_t before = on_gpu ? check::free_memory() : 0;
-  std::size_t least = before;
   std::atomic<int> running = thread_count;
   std::vector<std::jthread> threads;
   for (int i = 1; i <= thread_count; ++i)
@@ -93,10 +97,8 @@ int main(int /*count*/, char** arguments) {
     replay(stream, total);
     CHECK_EQ(kiln::to_host(total, stream), std::vector<int>(length, ++replays));
     replays.notify_all();
-    least = on_gpu ? std::min(least, check::free_memory()) : 0;
   }
-  const std::size_t allocated = std::size_t{4096} * thread_count * rounds;
-  std::printf("%d replays; at most %zu of %zu bytes were held\n", replays.load(), before - least,
-              allocated);
-  CHECK(before - least < allocated / 2);
+  const std::size_t arrays = std::size_t{thread_count} * rounds;
+  std::printf("%d replays; %zu arrays had %zu addresses\n", replays.load(), arrays, places.size());
+  CHECK(!on_gpu || places.size() < arrays / 2);
 }

@@ -99,7 +99,8 @@ void expect(int* y, int* x, const char* words, long first = 0) {
 } // namespace
 
 int main() {
-  auto y = kiln::zeros<int>(2 * count), x = kiln::zeros<int>(count);
+  // The driver then leaves a gap behind `y`, so that `x` does not point just past it.
+  auto y = kiln::zeros<int>(2 * count + 1), x = kiln::zeros<int>(count);
   kiln::detail::force_variant("disjoint");
   const char* const apart = "): disjoint";
   const char* const shared = "'y' may overlap 'x' in the allocation that they share";

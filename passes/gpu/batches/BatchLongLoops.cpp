@@ -69,6 +69,8 @@ struct Appetite {
 constexpr Appetite wideAppetite{64, 64, Sizes::Require, false};
 constexpr Appetite deepAppetite{96, 128, Sizes::Ignore, false};
 constexpr Appetite mergedAppetite{32, 0, Sizes::Test, true};
+/// A tile leaves room for few warps, so each must have all its loads on their way at once.
+constexpr Appetite tiledAppetite{32, 128, Sizes::Test, true};
 
 /// Leaves out integer sums and casts, most of which serve addresses and will be gone.
 unsigned workOf(const Instruction& instruction) {
@@ -89,6 +91,14 @@ unsigned workOf(const Loop& loop) {
     for (const Instruction& instruction : *block)
       work += workOf(instruction);
   return work;
+}
+
+uint64_t loadedBytes(const Loop& loop) {
+  uint64_t bytes = 0;
+  for (const BasicBlock* block : loop.blocks())
+    for (const Instruction& load : make_filter_range(*block, IsaPred<LoadInst>))
+      bytes += load.getDataLayout().getTypeStoreSize(load.getType());
+  return bytes;
 }
 
 bool leads(const Walk& walk, const Walk::Access& access) { return walk.canLead(access, maxBatch); }
@@ -132,7 +142,7 @@ struct Plan {
   bool widensOwnRow = false; ///< one that the thread's neighbours do not share
   bool hidesLatency = false;
   /// Its batches have branches or stores, across which `ptxas` cannot move a load to save its
-  /// register.
+  /// register. Or a tile's loads take half of the registers by themselves.
   bool needsRoom = false;
 };
 
@@ -257,9 +267,11 @@ private:
     if (const unsigned rest = std::max(period, 4U);
         !asked && rest < size && evolution.getSmallConstantTripMultiple(&loop) % size != 0)
       plan.batching.sizes.push_back(rest);
-    plan.needsRoom =
-        stores || loop.getNumBlocks() > 1 ||
-        any_of(*loop.getHeader(), [](const Instruction& each) { return workOf(each) > 1; });
+    plan.needsRoom = appetite.onlyWidens
+                         ? loadedBytes(loop) * size / 4 > appetite.kernelRegisters / 2
+                         : stores || loop.getNumBlocks() > 1 ||
+                               any_of(*loop.getHeader(),
+                                      [](const Instruction& each) { return workOf(each) > 1; });
     plan.work = work * sum_of(plan.batching.sizes);
     return plan;
   }
@@ -274,18 +286,12 @@ private:
   SetVector<Value*> ownValues;
 };
 
-void allowRegisters(Function& kernel, uint64_t registers) {
-  kernel.addFnAttr(
-      "nvvm.maxnreg",
-      utostr(std::min(registers, kernel.getFnAttributeAsParsedInteger("nvvm.maxnreg", registers))));
-}
-
 /// The analyses are made afresh for each loop, which is simpler than keeping them up to date.
 void batchLoops(Variant& variant, Appetite appetite, ModuleAnalysisManager& analyses) {
   // A variant that spills is never launched, and a longer kernel needs more for itself.
   constexpr unsigned maxShortKernel = 400;
   Function& code = *variant.code;
-  bool needsRoom = code.getInstructionCount() > maxShortKernel;
+  bool needsRoom = !appetite.onlyWidens && code.getInstructionCount() > maxShortKernel;
   unsigned work = 0;
   for (;;) {
     Planner planner(variant, appetite, analyses);
@@ -369,7 +375,10 @@ void batchLongLoops(Module& module, ModuleAnalysisManager& analyses) {
     if (!variant->isMerged())
       addVariantsOf(*variant, hasLoops, analyses);
     else if (hasLoops)
-      batchLoops(*variant, mergedAppetite, analyses);
+      batchLoops(*variant,
+                 variant->is(tiledVariant) && variant->description.any_block ? tiledAppetite
+                                                                             : mergedAppetite,
+                 analyses);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "passes/gpu/merging/Layouts.h"
 
+#include "passes/gpu/merging/MergeObstacles.h"
 #include "passes/gpu/merging/MergedWarp.h"
 #include "passes/gpu/optimize/RunPasses.h"
 #include "passes/gpu/variants/Substitute.h"
@@ -7,6 +8,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/IR/ReplaceConstant.h"
 
 using namespace llvm;
 using namespace llvm::Intrinsic;
@@ -125,6 +127,38 @@ void alignToStrands(Variant& variant, const Axis& users, unsigned strands, bool 
     require(quantity::threads, threadsAlong(users, variant));
 }
 
+/// Makes `code` use copy number `position` of `count`.
+void replicate(GlobalVariable& shared, Function& code, unsigned count, Value* position,
+               Prologue& prologue) {
+  const Align alignment = std::max(shared.getAlign().valueOrOne(), Align(16));
+  Type* const copy = ArrayType::get(
+      prologue.getInt8Ty(),
+      alignTo(code.getDataLayout().getTypeAllocSize(shared.getValueType()), alignment));
+  Type* const type = ArrayType::get(copy, count);
+  auto* const copies = new GlobalVariable(*code.getParent(), type, /*isConstant=*/false,
+                                          GlobalValue::InternalLinkage, UndefValue::get(type),
+                                          shared.getName() + "$packed", nullptr,
+                                          GlobalValue::NotThreadLocal, shared.getAddressSpace());
+  copies->setAlignment(alignment);
+  convertUsersOfConstantsToInstructions(&shared, &code);
+  shared.replaceUsesWithIf(prologue.CreateInBoundsGEP(copy, copies, position), [&](const Use& use) {
+    const auto* user = dyn_cast<Instruction>(use.getUser());
+    return user && user->getFunction() == &code;
+  });
+}
+
+/// The real block holds `count` of the user's, and this thread is in number `position`.
+void enterPackedBlock(Prologue& prologue, const Variant& variant, Value* position, Value* count) {
+  Value* const width = &withRange(variant.hidden(hidden_argument::grid_width), core::max_narrow);
+  Value* const block =
+      prologue.CreateNUWAdd(prologue.CreateNUWMul(prologue.read(xAxis.block), count), position);
+  prologue.redirect(xAxis.block, prologue.CreateAnd(block, core::max_narrow));
+  prologue.redirect(xAxis.blocks, width);
+  prologue.redirect(nvvm_read_ptx_sreg_tid_z, prologue.getInt32(0));
+  prologue.redirect(nvvm_read_ptx_sreg_ntid_z, prologue.getInt32(1));
+  prologue.enterIf(prologue.CreateICmpULT(block, width));
+}
+
 } // namespace
 
 Instruction* shortenBlocks(Function& code, const Axis& axis, unsigned strands) {
@@ -150,17 +184,34 @@ Instruction* interleaveWarps(Function& code, unsigned strands) {
 
 void packBlocks(const Variant& variant) {
   Prologue prologue(*variant.code);
-  Value* const width = &withRange(variant.hidden(hidden_argument::grid_width), core::max_narrow);
-  Value* const block = prologue.CreateNUWAdd(
-      prologue.CreateNUWMul(prologue.read(xAxis.block), prologue.read(yAxis.threads)),
-      prologue.read(yAxis.thread));
-  prologue.redirect(xAxis.block, prologue.CreateAnd(block, core::max_narrow));
-  prologue.redirect(xAxis.blocks, width);
+  Value* const count = prologue.read(yAxis.threads);
+  Value* const position = prologue.read(yAxis.thread);
   prologue.redirect(yAxis.thread, prologue.read(nvvm_read_ptx_sreg_tid_z));
   prologue.redirect(yAxis.threads, prologue.read(nvvm_read_ptx_sreg_ntid_z));
-  prologue.redirect(nvvm_read_ptx_sreg_tid_z, prologue.getInt32(0));
-  prologue.redirect(nvvm_read_ptx_sreg_ntid_z, prologue.getInt32(1));
-  prologue.enterIf(prologue.CreateICmpULT(block, width));
+  enterPackedBlock(prologue, variant, position, count);
+}
+
+void packBlocksInWarps(const Variant& variant) {
+  Function& code = *variant.code;
+  const unsigned count = variant.description.packed_blocks;
+  const SmallVector<GlobalVariable*> variables = sharedVariablesOf(code);
+  Prologue prologue(code);
+  Value* const position = prologue.read(nvvm_read_ptx_sreg_tid_z);
+  for (GlobalVariable* shared : variables)
+    replicate(*shared, code, count, position, prologue);
+
+  Value* const threads =
+      prologue.CreateMul(prologue.read(xAxis.threads), prologue.read(yAxis.threads));
+  Value* const lanes = prologue.CreateShl(
+      prologue.CreateLShr(prologue.getInt32(-1),
+                          prologue.CreateSub(prologue.getInt32(warpSize), threads)),
+      prologue.CreateAnd(prologue.CreateMul(position, threads), warpSize - 1));
+  for (Instruction& barrier : make_early_inc_range(instructions(code)))
+    if (isBlockBarrier(barrier)) {
+      IRBuilder<>(&barrier).CreateIntrinsic(nvvm_bar_warp_sync, lanes);
+      barrier.eraseFromParent();
+    }
+  enterPackedBlock(prologue, variant, position, prologue.getInt32(count));
 }
 
 const core::hidden_argument_list& argumentsForAnyBlock() {

@@ -21,6 +21,10 @@ llvm::Instruction* interleaveWarps(llvm::Function& code, unsigned strands);
 /// `grid_width`.
 void packBlocks(const Variant& variant);
 
+/// Puts the variant's `packed_blocks` of the user's blocks along the real z axis, where each must
+/// lie within a warp. The variant takes `grid_width`, and must use no dynamic shared memory.
+void packBlocksInWarps(const Variant& variant);
+
 /// What a variant must take for `runInAnyBlock`.
 const core::hidden_argument_list& argumentsForAnyBlock();
 

@@ -117,17 +117,21 @@ bool isBlockBarrier(const Instruction& instruction) {
                               call->getIntrinsicID());
 }
 
-bool usesBlock(const Function& kernel) {
+SmallVector<GlobalVariable*> sharedVariablesOf(const Function& kernel) {
   GlobalSet mentioned;
-  for (const Instruction& instruction : instructions(kernel)) {
-    if (isBlockBarrier(instruction))
-      return true;
+  for (const Instruction& instruction : instructions(kernel))
     for (Value* operand : instruction.operands())
       if (auto* constant = dyn_cast<Constant>(operand))
         collectGlobals(*constant, mentioned);
-  }
-  return any_of(mentioned,
-                [](const GlobalValue* value) { return spaceOfObject(*value) == Space::Shared; });
+  SmallVector<GlobalVariable*> found;
+  for (GlobalValue* value : mentioned)
+    if (spaceOfObject(*value) == Space::Shared)
+      found.push_back(cast<GlobalVariable>(value));
+  return found;
+}
+
+bool usesBlock(const Function& kernel) {
+  return any_of(instructions(kernel), isBlockBarrier) || !sharedVariablesOf(kernel).empty();
 }
 
 std::optional<Obstacle> findForbiddenOperation(const Function& kernel) {

@@ -31,5 +31,6 @@ bool isBlockBarrier(const llvm::Instruction& instruction);
 
 /// Whether the threads of a block have anything in common but their indices.
 bool usesBlock(const llvm::Function& kernel);
+llvm::SmallVector<llvm::GlobalVariable*> sharedVariablesOf(const llvm::Function& kernel);
 
 } // namespace kiln

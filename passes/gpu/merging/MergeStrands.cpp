@@ -14,6 +14,8 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 #include <numeric>
 
@@ -58,6 +60,38 @@ void unalignBarriers(Function& code) {
       cast<CallInst>(call)->setCalledFunction(getOrInsertDeclaration(code.getParent(), free));
 }
 
+/// Whether `bits` is below `bound`, a power of two, by a test of each index that it joins.
+Value* emitIsBelow(IRBuilder<>& builder, Value* bits, Value* bound) {
+  const auto* joined = dyn_cast<PossiblyDisjointInst>(bits);
+  if (!joined || joined->isDisjoint() || !joined->hasOneUse())
+    return builder.CreateICmpULT(bits, bound);
+  Value* const first = emitIsBelow(builder, joined->getOperand(0), bound);
+  return builder.CreateAnd(first, emitIsBelow(builder, joined->getOperand(1), bound));
+}
+
+/// LLVM makes `(i | j) < 1024` of `i < 1024 && j < 1024`, which no longer looks like bounds checks.
+void separateBoundsChecks(Function& code) {
+  using namespace PatternMatch;
+  SmallVector<WeakTrackingVH> replaced;
+  for (Instruction& test : instructions(code)) {
+    CmpPredicate order;
+    Value* bits = nullptr;
+    const APInt* limit = nullptr;
+    if (!match(&test, m_ICmp(order, m_Value(bits), m_APInt(limit))) ||
+        !match(bits, m_Or(m_Value(), m_Value())))
+      continue;
+    const bool isAbove = order == ICmpInst::ICMP_UGT;
+    const APInt bound = *limit + isAbove;
+    if (!bound.isPowerOf2() || !(isAbove || order == ICmpInst::ICMP_ULT))
+      continue;
+    IRBuilder<> builder(&test);
+    Value* const isBelow = emitIsBelow(builder, bits, ConstantInt::get(bits->getType(), bound));
+    test.replaceAllUsesWith(isAbove ? builder.CreateNot(isBelow) : isBelow);
+    replaced.emplace_back(&test);
+  }
+  RecursivelyDeleteTriviallyDeadInstructions(replaced);
+}
+
 void shareAmongStrands(Function& code, ModuleAnalysisManager& analyses) {
   runPasses(code,
             "simplifycfg,loop(loop-unroll-full),simplifycfg,early-cse,"
@@ -92,6 +126,18 @@ void putOnTrial(Variant& variant, const Instruction& access, StringRef harm) {
                    describeAccess(access) + harm);
 }
 
+/// An access that is scattered already, and that merged neighbours would spread further.
+std::optional<Obstacle> findScattered(const Traffic& traffic) {
+  for (const Traffic::Access& access : traffic.accesses) {
+    const int64_t step = access.step.value_or(0);
+    if (isa<LoadInst>(access.instruction) && step >= Traffic::lineBytes && access.count > 1)
+      return Obstacle{access.instruction, " would then keep more rows in the cache at once"};
+    if (isa<StoreInst>(access.instruction) && step > widestAccess && step < Traffic::lineBytes)
+      return Obstacle{access.instruction, " would then write to more cache lines"};
+  }
+  return std::nullopt;
+}
+
 std::optional<Obstacle> judge(Variant& variant, const Traffic& alone, const Traffic& merged) {
   constexpr int64_t typicalStep = 4;
   const unsigned strands = variant.description.merged_threads;
@@ -108,6 +154,8 @@ std::optional<Obstacle> judge(Variant& variant, const Traffic& alone, const Traf
         narrow == merged.accesses.end() ? &variant.code->front().front() : narrow->instruction;
     return Obstacle{where, describeAccess(*where) + " would not become a wide one"};
   }
+  // A kernel that makes little use of shared memory spends its time waiting for its first loads.
+  const bool isBusy = alone.allInstructions() > 4 * alone.instructions();
   // A gather costs the same if its indices are random or its table is small, and more if they rise.
   // Global and shared memory take turns in one cache, but how often threads run each access is only
   // a guess. Both leave the last word to the launch.
@@ -116,7 +164,8 @@ std::optional<Obstacle> judge(Variant& variant, const Traffic& alone, const Traf
         *find_if(merged.accesses, std::mem_fn(&Traffic::Access::isGather))->instruction;
     putOnTrial(variant, gather, " may then touch more cache lines");
   } else if (lines + merged.bankCycles(typicalStep * strands) >
-             maxGrowthInCycles * (linesApart + strands * alone.bankCycles(typicalStep))) {
+             (isBusy ? 1 : 2) * maxGrowthInCycles *
+                 (linesApart + strands * alone.bankCycles(typicalStep))) {
     putOnTrial(variant, merged.worstInBanks(typicalStep * strands),
                " would then have bank conflicts");
   }
@@ -127,6 +176,7 @@ std::optional<Obstacle> judge(Variant& variant, const Traffic& alone, const Traf
 
 void normalizeForStrands(Function& code, ModuleAnalysisManager& analyses) {
   joinEqualArms(code);
+  separateBoundsChecks(code);
   runPasses(code, "lower-switch,mergereturn,loop-simplify", analyses);
 }
 
@@ -172,6 +222,11 @@ std::optional<Obstacle> joinNeighbours(Variant& variant, Instruction* seed, cons
   variant.description.needs_waves = any_of(alone.accesses, [](const Traffic::Access& access) {
     return access.instruction->isAtomic() && access.step == 0;
   });
+  // Rows that share a scattered load make up for it.
+  if (const std::optional<Obstacle> scattered = findScattered(alone);
+      scattered && variant.description.merged_rows == 1)
+    putOnTrial(variant, *scattered->where, scattered->reason);
+  variant.description.on_trial |= alone.isBoundByArithmetic();
   normalizeForStrands(code, analyses);
   keepIndicesPacked(variant, seed, strands);
   if (std::optional<Obstacle> obstacle = mergeStrands(code, seed, strands, analyses))

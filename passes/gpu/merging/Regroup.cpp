@@ -11,7 +11,8 @@
 //   c[row][i] += a[row][k] * b[k][i]           // before: 2 loads for each product
 //   c[row + r][i + s] += a[row + r][k] * …     // after, for r < 8 and s < 4: 9 loads for 32
 //
-// A kernel with shared memory or barriers keeps its blocks, and is tiled within them.
+// A kernel with shared memory or barriers keeps its blocks, and is tiled within them. If it has no
+// rows and `merged` may well be slower, it merges warps, which adds no bank conflict.
 #include "passes/gpu/merging/Regroup.h"
 
 #include "passes/analysis/Descriptions.h"
@@ -75,6 +76,14 @@ std::string suffixOf(const core::variant& made) {
          utostr(made.merged_rows) + (made.swaps_axes ? "_swapped" : "");
 }
 
+/// Whether it needs more than its arrays' first elements to be aligned.
+bool reliesOnSizes(const Variant& merged) {
+  return any_of(merged.description.facts, [&](const core::fact& fact) {
+    return isAboutAlignment(fact) &&
+           !merged.code->getArg(fact.terms.front().index)->getType()->isPointerTy();
+  });
+}
+
 class Regrouper {
 public:
   Regrouper(Function& kernel, const Variant& contiguous, ModuleAnalysisManager& analyses)
@@ -87,11 +96,15 @@ public:
             2 * rows.lines(typicalStep) < columns.lines(typicalStep);
     if (swaps)
       std::swap(rows, columns);
+    runsAlongColumns = anyAccess([](const Traffic::Access& alongX, const Traffic::Access& alongY) {
+      return alongX.step >= Traffic::lineBytes && alongY.step && *alongY.step <= 8;
+    });
   }
 
-  void run(bool hasMergedForAnySize) {
+  void run(const std::optional<Variant>& merged) {
     if (!hasRows) {
-      if (!keepsBlocks && !hasMergedForAnySize && isLight())
+      const bool isDoubtful = merged && merged->description.on_trial;
+      if (keepsBlocks ? isDoubtful : isLight() && (!merged || isDoubtful || reliesOnSizes(*merged)))
         addInterleaved();
       return;
     }
@@ -168,6 +181,8 @@ private:
     variant.description.interleaves = interleaves;
     variant.description.keeps_blocks = !anyBlock;
     variant.description.swaps_axes = swaps;
+    variant.description.narrow_warps = anyBlock && hasRows && runsAlongColumns;
+    variant.description.on_trial = columns.isBoundByArithmetic() || (keepsBlocks && interleaves);
     if (anyBlock)
       runInAnyBlock(variant, analyses);
     return variant;
@@ -251,15 +266,8 @@ private:
   Traffic rows;
   bool hasRows = false;
   bool swaps = false;
+  bool runsAlongColumns = false; ///< some access touches fewer lines if a warp spans rows
 };
-
-/// Whether it needs more than its arrays' first elements to be aligned.
-bool reliesOnSizes(const Variant& merged) {
-  return any_of(merged.description.facts, [&](const core::fact& fact) {
-    return isAboutAlignment(fact) &&
-           !merged.code->getArg(fact.terms.front().index)->getType()->isPointerTy();
-  });
-}
 
 } // namespace
 
@@ -270,8 +278,7 @@ void addRegroupedVariants(Function& kernel, const Variant& contiguous,
   if (description.cooperative || !core::has_room_for(description, argumentsForAnyBlock()) ||
       usesWarp(start) || findForbiddenOperation(start))
     return;
-  Regrouper(kernel, contiguous, analyses)
-      .run(merged && !merged->description.on_trial && !reliesOnSizes(*merged));
+  Regrouper(kernel, contiguous, analyses).run(merged);
 }
 
 } // namespace kiln

@@ -27,6 +27,12 @@ double assumedIterations(const Loop& loop) {
   return isBounded ? 8 : 64;
 }
 
+bool isSlow(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  return call ? !isa<IntrinsicInst>(call) || call->getIntrinsicID() == Intrinsic::sqrt
+              : instruction.getOpcode() == Instruction::FDiv;
+}
+
 double countOf(ArrayRef<Traffic::Access> accesses) {
   return sum_of(map_range(accesses, [](const Traffic::Access& each) { return each.count; }), 0.0);
 }
@@ -65,6 +71,8 @@ Traffic::Traffic(Function& kernel, const Axis& axis) {
     for (const Loop* loop = loops.getLoopFor(&block); loop; loop = loop->getParentLoop())
       count *= assumedIterations(*loop);
     for (const Instruction& instruction : block) {
+      if (count > 1 && isSlow(instruction))
+        slowOperationsInLoops += count;
       const std::optional<MemoryLocation> location = MemoryLocation::getOrNone(&instruction);
       const bool isShared = location && spaceOf(*location->Ptr) == Space::Shared;
       if (count == 0 || !(isShared || globalAddressOf(instruction)))
@@ -82,6 +90,14 @@ Traffic::Traffic(Function& kernel, const Axis& axis) {
 double Traffic::instructions() const { return countOf(accesses); }
 
 double Traffic::allInstructions() const { return countOf(accesses) + countOf(sharedAccesses); }
+
+bool Traffic::isBoundByArithmetic() const {
+  constexpr double operationsForAnAccess = 16;
+  double own = 0;
+  for (const Access& access : concat<const Access>(accesses, sharedAccesses))
+    own += access.step == 0 ? 0 : access.count;
+  return slowOperationsInLoops > operationsForAnAccess * own;
+}
 
 double Traffic::bankCycles(int64_t unknownStep) const {
   return sum_of(map_range(sharedAccesses,

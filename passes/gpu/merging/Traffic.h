@@ -35,6 +35,11 @@ struct Traffic {
   /// The access that takes the most of those. There must be one.
   const llvm::Instruction& worstInBanks(int64_t unknownStep) const;
 
+  /// Whether its loops spend far longer on divisions, roots and maths functions than on what each
+  /// thread loads for itself. Those have branches, so strands could not overlap them.
+  bool isBoundByArithmetic() const;
+
+  double slowOperationsInLoops = 0;
   llvm::SmallVector<Access> accesses; ///< of global memory
   llvm::SmallVector<Access> sharedAccesses;
 };

@@ -6,6 +6,7 @@
 //
 // `kiln-optimize` first inlines what was linked in since, and then unrolls and pairs up.
 #include "passes/Passes.h"
+#include "passes/gpu/math/FoldFastMath.h"
 #include "passes/gpu/toolkit/TargetMachine.h"
 
 #include "llvm/Passes/PassBuilder.h"
@@ -33,6 +34,8 @@ void run(Module& module, ModuleAnalysisManager& analyses,
 
 void simplify(Module& module, ModuleAnalysisManager& analyses) {
   run(module, analyses, [](PassBuilder& builder, ModulePassManager& passes) {
+    builder.registerPeepholeEPCallback(
+        [](FunctionPassManager& peephole, OptimizationLevel) { peephole.addPass(FoldFastMath()); });
     builder.invokePipelineStartEPCallbacks(passes, OptimizationLevel::O3);
     passes.addPass(
         builder.buildModuleSimplificationPipeline(OptimizationLevel::O3, ThinOrFullLTOPhase::None));

@@ -8,9 +8,11 @@
 //   while (i < n) { body(i); i += step; }
 //
 // A body that loads little is copied eight times. The order of everything is kept. Only short loops
-// of one block are handled.
+// of one block are handled. The variant `cached` has few threads, so it gets more copies, and of
+// longer loops too.
 #include "passes/Passes.h"
 #include "passes/analysis/MemorySpaces.h"
+#include "passes/gpu/variants/Variant.h"
 #include "passes/ir/Operations.h"
 
 #include "llvm/ADT/Statistic.h"
@@ -35,6 +37,10 @@ namespace {
 
 /// A longer body has enough work of its own to hide a load behind.
 constexpr size_t maxInstructions = 40;
+constexpr unsigned usualCopies = 4;
+/// For the variant `cached`: of all copies together.
+constexpr size_t maxDeepInstructions = 640;
+constexpr size_t maxDeepCopies = 16;
 
 struct Stride {
   PHINode* index;
@@ -50,16 +56,19 @@ bool forbidsCopies(const Instruction& instruction) {
 }
 
 /// A card needs about 32 bytes a thread on their way, if it is to keep memory busy.
-unsigned copiesFor(const BasicBlock& body) {
+unsigned copiesFor(const BasicBlock& body, bool isDeep) {
+  if (isDeep)
+    return bit_floor(std::min(maxDeepInstructions / body.size(), maxDeepCopies));
   uint64_t bytes = 0;
   for (const Instruction& load : make_filter_range(body, isDistantLoad))
     bytes += body.getDataLayout().getTypeStoreSize(load.getType());
-  return bytes <= 4 ? 8 : 4;
+  return bytes <= 4 ? 2 * usualCopies : usualCopies;
 }
 
-std::optional<Stride> findStride(const Loop& loop) {
+std::optional<Stride> findStride(const Loop& loop, bool isDeep) {
   BasicBlock& body = *loop.getHeader();
-  if (loop.getNumBlocks() != 1 || body.size() > maxInstructions ||
+  if (loop.getNumBlocks() != 1 ||
+      body.size() > (isDeep ? maxDeepInstructions / usualCopies : maxInstructions) ||
       (hasUnrollTransformation(&loop) & TM_Disable) || none_of(body, isDistantLoad) ||
       any_of(body, forbidsCopies))
     return std::nullopt;
@@ -83,7 +92,7 @@ std::optional<Stride> findStride(const Loop& loop) {
     if (Value* step = nullptr; index.getIncomingValueForBlock(&body) == next &&
                                match(next, m_c_Add(m_Specific(&index), m_Value(step))) &&
                                loop.isLoopInvariant(step) && !isa<Constant>(step))
-      return Stride{&index, step, bound, stays, copiesFor(body)};
+      return Stride{&index, step, bound, stays, copiesFor(body, isDeep)};
   return std::nullopt;
 }
 
@@ -164,31 +173,52 @@ void unroll(Loop& loop, const Stride& stride) {
 }
 
 /// The analyses are made afresh for each loop, which is simpler than keeping them up to date.
-void unrollAt(BasicBlock& header) {
+void withLoopAt(BasicBlock& header, function_ref<void(Loop&)> change) {
   DominatorTree dominators(*header.getParent());
   LoopInfo loops(dominators);
   Loop& loop = *loops.getLoopFor(&header);
   simplifyLoop(&loop, &dominators, &loops, nullptr, nullptr, nullptr, /*PreserveLCSSA=*/false);
   formLCSSA(loop, dominators, &loops, nullptr);
-  if (const std::optional<Stride> stride = findStride(loop); stride && loop.isLoopSimplifyForm()) {
-    unroll(loop, *stride);
-    ++unrolled;
+  if (loop.isLoopSimplifyForm())
+    change(loop);
+}
+
+void unrollAt(BasicBlock& header, bool isDeep) {
+  std::optional<Stride> stride;
+  withLoopAt(header, [&](Loop& loop) {
+    stride = findStride(loop, isDeep);
+    if (stride)
+      unroll(loop, *stride);
+  });
+  unrolled += stride.has_value();
+  // Many copies leave many iterations over.
+  if (stride && isDeep && stride->copies > usualCopies) {
+    stride->copies = usualCopies;
+    withLoopAt(header, [&](Loop& loop) { unroll(loop, *stride); });
   }
 }
 
 } // namespace
 
-void unrollStrides(Module& module, ModuleAnalysisManager& /*analyses*/) {
+void unrollStrides(Module& module, ModuleAnalysisManager& analyses) {
   for (Function& function : module) {
     if (function.isDeclaration())
       continue;
+    const std::optional<Variant> variant = variantOf(function, analyses);
+    const bool isDeep = variant && variant->is(cachedVariant);
     const LoopInfo loops{DominatorTree(function)};
+    if (!variant && onlySizesGrid(function, analyses)) {
+      for (Loop* loop : loops.getLoopsInPreorder())
+        if (hasUnrollTransformation(loop) == TM_Unspecified)
+          loop->setLoopAlreadyUnrolled();
+      continue;
+    }
     SmallVector<BasicBlock*> headers;
     for (const Loop* loop : loops.getLoopsInPreorder())
-      if (findStride(*loop))
+      if (findStride(*loop, isDeep))
         headers.push_back(loop->getHeader());
     for (BasicBlock* header : headers)
-      unrollAt(*header);
+      unrollAt(*header, isDeep);
   }
 }
 

@@ -81,6 +81,10 @@ std::string gainsOf(const Variant& variant) {
     gains.push_back("many loads at once");
   if (variant.description.strands() > 1)
     gains.push_back(utostr(variant.description.strands()) + " threads in one");
+  if (variant.description.packed_blocks > 1)
+    gains.push_back(utostr(variant.description.packed_blocks) + " blocks in one");
+  if (variant.description.prefers_cache)
+    gains.push_back("rows that stay in the cache");
   if (variant.description.swaps_axes)
     gains.push_back("x and y swapped");
   return gains.empty() ? "read-only loads" : join(gains, ", ");
@@ -106,7 +110,9 @@ void finish(Family& family, ModuleAnalysisManager& analyses) {
         runPasses(code, "kiln-infer-spaces,kiln-vectorize", analyses);
     }
     // What these gain was judged before they were made.
-    const bool isJudged = variant.isMerged() || variant.is(deepVariant) || variant.is(wideVariant);
+    const bool isJudged =
+        variant.isMerged() || variant.is(deepVariant) || variant.is(wideVariant) ||
+        (variant.is(contiguousVariant) && onlySizesGrid(*family.general, analyses));
     if (!isJudged && !Work(code).beats(Work(*rival))) {
       eraseFunction(code, analyses);
       ++dropped;

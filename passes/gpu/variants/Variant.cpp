@@ -1,5 +1,6 @@
 #include "passes/gpu/variants/Variant.h"
 
+#include "core/manifest/views.hpp"
 #include "passes/analysis/Descriptions.h"
 #include "passes/ir/Kernels.h"
 #include "passes/rewrite/Rewriting.h"
@@ -79,6 +80,10 @@ Variant copyAsVariant(Function& kernel, VariantKind kind,
   SmallVector<ReturnInst*> returns;
   CloneFunctionInto(copy, &kernel, copies, CloneFunctionChangeType::LocalChangesOnly, returns);
   copy->addFnAttr(mark::variant);
+  // A launch passes real bits. Otherwise a `freeze` would hide what facts say of a size.
+  for (Argument& number : copy->args())
+    if (number.getType()->isIntegerTy())
+      number.addAttr(Attribute::NoUndef);
   return {copy, {.name = kind.name.str(), .rank = kind.rank, .hidden_arguments = hidden}};
 }
 
@@ -88,6 +93,20 @@ Variant copyAsVariant(const Variant& original, VariantKind kind,
   copy.code->setName(original.code->getName().rsplit('$').first + "$" + kind.name);
   copy.description.facts = original.description.facts;
   return copy;
+}
+
+bool onlySizesGrid(Function& general, ModuleAnalysisManager& analyses) {
+  if (!attributeOf(general, mark::kernel))
+    return false;
+  const core::kernel& description = descriptionOf(general, analyses);
+  return description.cooperative && !description.general_only &&
+         !core::views_of(description).empty();
+}
+
+void allowRegisters(Function& kernel, uint64_t registers) {
+  kernel.addFnAttr(
+      "nvvm.maxnreg",
+      utostr(std::min(registers, kernel.getFnAttributeAsParsedInteger("nvvm.maxnreg", registers))));
 }
 
 bool isVariant(const Function& kernel) { return kernel.hasFnAttribute(mark::variant); }
@@ -118,6 +137,7 @@ void recordVariant(Variant variant, core::kernel& description) {
   if (built.hidden_arguments.size() > known->hidden_arguments.size())
     known->hidden_arguments = built.hidden_arguments;
   known->needs_waves |= built.needs_waves;
+  known->narrow_warps |= built.narrow_warps;
   known->on_trial |= built.on_trial;
 }
 

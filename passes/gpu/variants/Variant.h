@@ -18,7 +18,9 @@ inline constexpr VariantKind contiguousVariant{"contiguous", 20};
 inline constexpr VariantKind deepVariant{"deep", 29};
 inline constexpr VariantKind wideVariant{"wide", 30};
 inline constexpr VariantKind regroupedVariant{"regrouped", 35};
+inline constexpr VariantKind cachedVariant{"cached", 39};
 inline constexpr VariantKind mergedVariant{"merged", 40};
+inline constexpr VariantKind packedVariant{"packed", 45};
 inline constexpr VariantKind tiledVariant{"tiled", 50};
 
 struct Variant {
@@ -51,6 +53,13 @@ Variant copyAsVariant(llvm::Function& kernel, VariantKind kind,
 /// The same for a variant that runs in the user's shape. The copy keeps its facts.
 Variant copyAsVariant(const Variant& original, VariantKind kind,
                       const core::hidden_argument_list& hidden = {});
+
+/// The general build of a cooperative kernel on views seldom runs. But its registers decide the
+/// size of a resident grid, for the variants too, so neither Kiln nor `ptxas` should unroll it.
+bool onlySizesGrid(llvm::Function& general, llvm::ModuleAnalysisManager& analyses);
+
+/// Tells `ptxas` how many it may use, unless the user allows fewer.
+void allowRegisters(llvm::Function& kernel, uint64_t registers);
 
 /// Between passes a variant is kept in its function's description. Nothing for a general kernel.
 std::optional<Variant> variantOf(llvm::Function& kernel, llvm::ModuleAnalysisManager& analyses);

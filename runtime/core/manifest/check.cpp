@@ -127,6 +127,8 @@ bool has_sound_shape(const variant& subject) {
   };
   const bool needs_layout = subject.merged_rows > 1 || subject.interleaves;
   return is_count(subject.merged_threads) && is_count(subject.merged_rows) &&
+         is_count(subject.packed_blocks) &&
+         (subject.packed_blocks == 1 || (subject.keeps_blocks && !needs_layout)) &&
          (subject.any_block ? !subject.keeps_blocks
                             : !subject.swaps_axes && (subject.keeps_blocks || !needs_layout));
 }

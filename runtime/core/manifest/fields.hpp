@@ -143,6 +143,9 @@ void stored_fields(const variant& /*tag*/, auto visit) {
   visit("keeps_blocks", &variant::keeps_blocks);
   visit("any_block", &variant::any_block);
   visit("swaps_axes", &variant::swaps_axes);
+  visit("packed_blocks", &variant::packed_blocks);
+  visit("narrow_warps", &variant::narrow_warps);
+  visit("prefers_cache", &variant::prefers_cache);
   visit("on_trial", &variant::on_trial);
   visit("needs_waves", &variant::needs_waves);
   visit("hidden_arguments", &variant::hidden_arguments);

@@ -99,7 +99,12 @@ struct variant {
   bool keeps_blocks = false; ///< though threads are merged, each block runs one of the user's
   bool any_block = false;    ///< the launch chooses x and y of the blocks; z stays the user's
   bool swaps_axes = false;   ///< with `any_block`: x, here and on the GPU, is the user's y
-  bool on_trial = false;     ///< it may well be slower, so only a measurement chooses it
+  /// With `keeps_blocks`: a real block runs this many of the user's, each within one warp.
+  std::uint32_t packed_blocks = 1;
+  bool narrow_warps = false; ///< with `any_block`: a warp should span several rows
+  /// It gains from the largest cache, and from the few blocks at a time that this leaves room for.
+  bool prefers_cache = false;
+  bool on_trial = false; ///< it may well be slower, so only a measurement chooses it
   /// Its merged threads queue for one address, which only later blocks' work can hide.
   bool needs_waves = false;
   hidden_argument_list hidden_arguments = {};

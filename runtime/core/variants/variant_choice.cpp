@@ -16,7 +16,8 @@ bool is_worth_merging(const variant& subject, const launch_extents& asked,
   const std::uint64_t wanted = min_threads * subject.merged_threads *
                                std::max(subject.merged_rows / rows_like_warps, 1U) *
                                (subject.needs_waves ? 16 : 1);
-  if (subject.keeps_blocks && asked.block_threads() < warp_size * subject.strands())
+  if (subject.keeps_blocks &&
+      asked.block_threads() * subject.packed_blocks < warp_size * subject.strands())
     return false;
   // With fewer, too many threads would have a short group of rows, and run those one by one.
   const std::uint32_t rows = subject.swaps_axes ? 0 : 1;

@@ -30,8 +30,8 @@ public:
   std::string explain(const obstacle& found) const;
 
   /// What to launch the variant with, so that the threads of `asked` run.
-  launch_extents extents_for(const launch_extents& asked) const {
-    return subject_.reshapes() ? reshape(subject_, asked, multiprocessors_) : asked;
+  launch_extents extents_for(const launch_extents& asked, std::size_t width_choice = 0) const {
+    return subject_.reshapes() ? reshape(subject_, asked, multiprocessors_, width_choice) : asked;
   }
 
 private:

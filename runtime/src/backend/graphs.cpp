@@ -24,6 +24,11 @@ void graph_holdings::keep(std::shared_ptr<void> object) {
   kept_.insert(std::move(object));
 }
 
+void graph_holdings::keep_for_launches(std::shared_ptr<void> object) {
+  keep(std::move(object));
+  must_outlast_launches_ = true;
+}
+
 void graph_holdings::keep_array_at(const void* data) {
   if (std::shared_ptr<memory_block> found = share_block(reinterpret_cast<std::uintptr_t>(data)))
     keep(std::move(found));

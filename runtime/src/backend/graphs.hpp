@@ -48,6 +48,10 @@ using detail::recorder;
 class graph_holdings {
 public:
   void keep(std::shared_ptr<void> object);
+  /// The same for what a launch of the graph may use after the graph has been destroyed. An array
+  /// is not of that kind, since its memory outlasts all work anyway.
+  void keep_for_launches(std::shared_ptr<void> object);
+  bool must_outlast_launches() const { return must_outlast_launches_; }
   /// If it is in one of Kiln's arrays.
   void keep_array_at(const void* data);
   /// Takes every word of a launch's parameters for a pointer, so that none in a struct is missed.
@@ -56,6 +60,7 @@ public:
 private:
   std::mutex mutex_;
   std::set<std::shared_ptr<void>> kept_;
+  std::atomic<bool> must_outlast_launches_ = false;
 };
 
 [[noreturn]] void refuse_wait_in_capture(const char* call);

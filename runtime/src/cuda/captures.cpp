@@ -31,15 +31,15 @@ CUstream_st* add_witness(stream_ref captured) {
   return witness;
 }
 
-/// The driver destroys them after the graph, its copies and all their launches.
-std::shared_ptr<graph_holdings> add_holdings(CUgraph_st* graph) {
+} // namespace
+
+void hand_to_driver(std::shared_ptr<graph_holdings> holdings, CUgraph_st* graph) {
   using share = std::shared_ptr<graph_holdings>;
   const auto destroy = [](void* data) {
     const callback_scope inside;
     delete static_cast<share*>(data);
   };
-  auto holdings = std::make_shared<graph_holdings>();
-  auto graphs_share = std::make_unique<share>(holdings);
+  auto graphs_share = std::make_unique<share>(std::move(holdings));
   CUuserObject_st* object = nullptr;
   check(driver.cuUserObjectCreate(&object, graphs_share.get(), destroy, 1, destructor_not_awaited),
         capturing);
@@ -47,10 +47,7 @@ std::shared_ptr<graph_holdings> add_holdings(CUgraph_st* graph) {
   const status code = driver.cuGraphRetainUserObject(graph, object, 1, 0);
   driver.cuUserObjectRelease(object, 1);
   check(code, capturing);
-  return holdings;
 }
-
-} // namespace
 
 std::shared_ptr<graph_holdings> capture_table::admit_in_capture(stream_ref on, status code,
                                                                 capture_status state,
@@ -81,7 +78,9 @@ std::shared_ptr<graph_holdings> capture_table::note(stream_ref on, bool is_forei
     return known->holdings.lock();
   is_foreign_capture_on(); // forgets those that have ended
   const relaxed_capture relaxed;
-  std::shared_ptr<graph_holdings> holdings = add_holdings(graph);
+  auto holdings = std::make_shared<graph_holdings>();
+  if (is_foreign)
+    hand_to_driver(holdings, graph);
   captures_.push_back(
       {id, on, std::this_thread::get_id(), is_foreign ? add_witness(on) : nullptr, holdings});
   count_ = captures_.size();
@@ -105,7 +104,7 @@ bool capture_table::is_foreign_capture_on() {
   return std::ranges::any_of(captures_, [](const capture& each) { return each.witness; });
 }
 
-void capture_table::begin(stream_ref on) {
+std::shared_ptr<graph_holdings> capture_table::begin(stream_ref on) {
   {
     std::unique_lock lock(mutex_);
     ++own_captures_;
@@ -118,7 +117,7 @@ void capture_table::begin(stream_ref on) {
     fail_call(code, capturing);
   }
   try {
-    note(on, /*is_foreign=*/false);
+    return note(on, /*is_foreign=*/false);
   } catch (...) {
     if (CUgraph_st* graph = nullptr; end(on, graph) == status::success)
       driver.cuGraphDestroy(graph);

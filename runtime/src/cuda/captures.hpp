@@ -14,6 +14,10 @@
 
 namespace kiln::runtime::cuda {
 
+/// The driver then keeps them until the graph, its copies and all their launches are gone. That
+/// adds about 2 µs to each launch.
+void hand_to_driver(std::shared_ptr<graph_holdings> holdings, CUgraph_st* graph);
+
 /// Its context must be current, except for the functions that a `std::shared_lock` calls. While
 /// such a lock is held, no known capture is going on and none of Kiln's begins.
 class capture_table {
@@ -36,8 +40,8 @@ public:
     return admit(on, "launch a kernel");
   }
 
-  /// Kiln's own. Waits for the holders of a lock first.
-  void begin(stream_ref on);
+  /// Kiln's own, whose holdings the caller must keep. Waits for the holders of a lock first.
+  std::shared_ptr<graph_holdings> begin(stream_ref on);
   /// Gives the driver's answer, and the graph unless that failed.
   status end(stream_ref on, CUgraph_st*& graph) noexcept;
 

@@ -16,6 +16,10 @@ std::string describe_time(double microseconds) {
   return concat("took ", tenths / 10, ".", tenths % 10, " us");
 }
 
+bool has_widths(const loaded_variant* build) {
+  return build && build->description->any_block && !build->description->interleaves;
+}
+
 } // namespace
 
 contest::contest(const build_list& entered, std::vector<core::block_extents> other_blocks,
@@ -24,7 +28,15 @@ contest::contest(const build_list& entered, std::vector<core::block_extents> oth
       tournament_(fresh_tournament()) {}
 
 core::tournament contest::fresh_tournament() const {
-  return {std::max(entered.count, 1U), 1 + static_cast<unsigned>(other_blocks.size())};
+  std::size_t blocks = 1 + other_blocks.size();
+  if (std::any_of(entered.builds.begin(), entered.builds.begin() + entered.count, has_widths))
+    blocks = std::clamp(1 + entered.builds.size() - entered.count, blocks,
+                        std::max(blocks, core::block_width_count));
+  return {std::max(entered.count, 1U), static_cast<unsigned>(blocks)};
+}
+
+bool contest::is_width(core::candidate which) const {
+  return has_widths(entered.builds[which.build]) && which.block < core::block_width_count;
 }
 
 contest::turn contest::take_turn(event_store& events) {
@@ -77,6 +89,11 @@ void contest::publish() {
   std::string build = variant ? variant->description->name : "general";
   if (which.block == 0)
     return build;
+  if (is_width(which))
+    return concat(build, " in blocks ", core::block_width(*variant->description, which.block),
+                  " wide");
+  if (which.block > other_blocks.size())
+    return build + " in other blocks";
   const auto& [x, y, z] = other_blocks[which.block - 1];
   return concat(build, " in blocks of ", dims{x, y, z});
 }

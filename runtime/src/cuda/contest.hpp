@@ -39,6 +39,8 @@ public:
   void abandon();
   void restart();
 
+  /// Whether the candidate's block is a width for a variant that runs in any block.
+  bool is_width(core::candidate which) const;
   /// Such as "contiguous in blocks of (64, 1, 1)".
   std::string describe(core::candidate which) const;
 

@@ -13,7 +13,7 @@ namespace kiln::runtime::cuda {
 
 [[gnu::cold]] void set_carveout(function& loaded, int percent) {
   for (const loaded_variant& each : loaded.variants)
-    set_carveout(*each.code, percent);
+    set_carveout(*each.code, percent < 0 && each.description->prefers_cache ? 0 : percent);
   check(driver.cuFuncSetAttribute(loaded.handle, function_attribute::shared_carveout, percent),
         "set a kernel's shared-memory carve-out");
   loaded.carveout = percent;

@@ -8,8 +8,11 @@ namespace {
 
 class graph final : public graph_state {
 public:
-  graph(context_table& contexts, const context& home, CUgraph_st* captured)
-      : contexts_(contexts), home_(home) {
+  graph(context_table& contexts, const context& home, CUgraph_st* captured,
+        std::shared_ptr<graph_holdings> holdings)
+      : contexts_(contexts), home_(home), holdings_(std::move(holdings)) {
+    if (holdings_->must_outlast_launches())
+      hand_to_driver(holdings_, captured);
     check(driver.cuGraphInstantiateWithFlags(&handle_, captured, 0), "prepare a graph");
   }
   ~graph() override {
@@ -35,6 +38,7 @@ public:
 private:
   context_table& contexts_;
   const context& home_;
+  std::shared_ptr<graph_holdings> holdings_;
   CUgraphExec_st* handle_ = nullptr;
 };
 
@@ -44,7 +48,7 @@ public:
       : recorder(on), contexts_(contexts), home_(home) {
     // Other threads' allocations cannot do this until the capture has ended.
     home_.retired.fence_if_due();
-    home_.captures.begin(on);
+    holdings_ = home_.captures.begin(on);
   }
   ~capture() override {
     if (!has_ended_)
@@ -58,12 +62,13 @@ public:
     has_ended_ = true;
     check(home_.captures.end(stream, captured_), "capture a graph");
     const relaxed_capture relaxed;
-    return std::make_unique<graph>(contexts_, home_, captured_);
+    return std::make_unique<graph>(contexts_, home_, captured_, std::move(holdings_));
   }
 
 private:
   context_table& contexts_;
   context& home_;
+  std::shared_ptr<graph_holdings> holdings_;
   CUgraph_st* captured_ = nullptr;
   bool has_ended_ = false;
 };

@@ -151,6 +151,9 @@ function& add_function(library& code, CUkern_st* portable, const kernel& target,
            core::variant_check(target.description, variant, where.gpu.properties.multiprocessors),
            &add_function(code, portable, target, variant.hidden_arguments, variant.divisors,
                          where)});
+  for (const loaded_variant& each : loaded.variants)
+    if (each.description->prefers_cache)
+      set_carveout(*each.code, 0);
   if (launch_settings::get().tunes &&
       (!loaded.variants.empty() || target.description.ignores_block))
     loaded.tuning = &code.tuners.emplace_front(loaded, target.description);

@@ -50,7 +50,8 @@ std::shared_ptr<block> allocate_on_device(context& where, memory_kind kind, std:
   const memory_source source = kind == memory_kind::device && where.gpu.has_pools
                                    ? memory_source::pool
                                    : memory_source::driver;
-  auto fresh = std::make_shared<block>(where, kind, retired_block{0, bytes, source, stream});
+  auto fresh =
+      std::make_shared<block>(where, kind, retired_block{0, bytes, source, stream, &where});
   fresh->own(where.pool.allocate(bytes, source, stream));
   if (graph)
     graph->keep(fresh);

@@ -35,7 +35,8 @@ device_address memory_pool::allocate(std::size_t bytes, memory_source source, CU
       if (!handle_)
         create();
     }
-    owner_.retired.recycle(on, bytes);
+    if (const device_address reused = owner_.retired.recycle(on, bytes))
+      return reused;
   }
   device_address address = 0;
   const auto try_allocate = [&] {

@@ -41,6 +41,18 @@ retired_block block_list::pop() {
   return first;
 }
 
+device_address block_list::take_match(std::size_t bytes, const context& made_in) {
+  // A loop asks for its sizes in about the order in which it gave them back.
+  constexpr int searched = 8;
+  auto each = blocks_.begin();
+  for (int count = 0; count < searched && each != blocks_.end(); ++count, ++each)
+    if (each->bytes == bytes && each->made_in == &made_in) {
+      blocks_.splice(blocks_.begin(), blocks_, each);
+      return pop().address;
+    }
+  return 0;
+}
+
 bool block_list::has_one_made_on(const CUstream_st* stream) const {
   return std::ranges::find(blocks_, stream, &retired_block::made_on) != blocks_.end();
 }
@@ -154,7 +166,7 @@ bool retired_memory::is_short_of_memory(const CUstream_st* on, std::size_t bytes
           }));
 }
 
-void retired_memory::recycle(CUstream_st* on, std::size_t bytes) {
+device_address retired_memory::recycle(CUstream_st* on, std::size_t bytes) {
   fence_if_due();
   const std::size_t weight = std::max(bytes, least_weight);
   const std::scoped_lock lock(mutex_);
@@ -168,9 +180,13 @@ void retired_memory::recycle(CUstream_st* on, std::size_t bytes) {
       }
     }
   }
+  // Another context's pool lacks the access that this one grants to peers.
+  if (const device_address reused = unused_.take_match(bytes, owner_))
+    return reused;
   // Faster than they come, but not all at once, which would make one allocation slow.
   if (!unused_.empty())
     free(unused_, owner_.own_stream(), 2 * weight);
+  return 0;
 }
 
 void retired_memory::free(block_list& blocks, CUstream_st* on, std::size_t enough) {

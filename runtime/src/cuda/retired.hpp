@@ -34,6 +34,7 @@ struct retired_block {
   std::size_t bytes;
   memory_source source;
   CUstream_st* made_on = nullptr; ///< only compared, since it may be gone
+  const context* made_in = nullptr;
 };
 
 /// Knows how much its blocks count for.
@@ -47,6 +48,8 @@ public:
   bool empty() const { return blocks_.empty(); }
   std::size_t weight() const { return weight_; }
   retired_block& front() { return blocks_.front(); }
+  /// Takes one of the first few, if that has just this size and origin. Gives its address, or zero.
+  device_address take_match(std::size_t bytes, const context& made_in);
   bool has_one_made_on(const CUstream_st* stream) const;
 
 private:
@@ -66,8 +69,9 @@ public:
   /// When the context is dead. Its pool's memory has outlived it, and the rest has not.
   void pass_to(retired_memory& heir) noexcept;
 
-  /// Before `bytes` are allocated on `on`, which is not being captured.
-  void recycle(CUstream_st* on, std::size_t bytes);
+  /// Before `bytes` are allocated on `on`, which is not being captured. Gives a block of that size
+  /// which nothing uses, if one is at hand, and otherwise zero.
+  device_address recycle(CUstream_st* on, std::size_t bytes);
   void fence_if_due();
   /// After an array that is not the pool's was destroyed.
   void free_unpooled_if_due() noexcept;

@@ -77,7 +77,7 @@ void stream_table::add_callback(stream_ref on, std::unique_ptr<host_call> callba
   host_call* const call = callback.get();
   if (const std::shared_ptr<graph_holdings> graph = where->captures.admit(on, action)) {
     call->join_graph();
-    graph->keep(std::move(callback));
+    graph->keep_for_launches(std::move(callback));
     const auto run = [](void* data) { (*static_cast<host_call*>(data))(); };
     return check(driver.cuLaunchHostFunc(on.native_handle(), run, call), action);
   }

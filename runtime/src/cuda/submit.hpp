@@ -19,9 +19,10 @@ status submit(const function& chosen, const core::launch_extents& real, const as
 
 /// Starts `variant`, or `general` if that is null.
 inline status submit(const function& general, const loaded_variant* variant,
-                     const asked_launch& asked) {
-  return variant ? submit(*variant->code, variant->check.extents_for(asked.shape), asked)
-                 : submit(general, asked.shape, asked);
+                     const asked_launch& asked, std::size_t width_choice = 0) {
+  return variant
+             ? submit(*variant->code, variant->check.extents_for(asked.shape, width_choice), asked)
+             : submit(general, asked.shape, asked);
 }
 
 } // namespace kiln::runtime::cuda

@@ -104,6 +104,14 @@ private:
   std::optional<launch_shape> shape_for(const contest& known, core::candidate which) {
     if (which.block == 0)
       return asked_.shape;
+    if (known.is_width(which)) {
+      const loaded_variant& build = *build_of(known, which);
+      const bool fits = build.check.extents_for(asked_.shape, which.block).block_threads() <=
+                        build.code->limits.max_threads;
+      return fits ? std::optional(asked_.shape) : std::nullopt;
+    }
+    if (which.block > known.other_blocks.size())
+      return std::nullopt;
     const std::optional<core::launch_extents> changed =
         owner_.block_change_.apply(asked_.block, asked_.shape, known.other_blocks[which.block - 1]);
     if (!changed)
@@ -115,7 +123,8 @@ private:
 
   status submit_as(const contest& known, core::candidate which, const launch_shape& shape) const {
     return submit(owner_.general_, build_of(known, which),
-                  {asked_.description, shape, asked_.stream, asked_.is_captured, asked_.block});
+                  {asked_.description, shape, asked_.stream, asked_.is_captured, asked_.block},
+                  known.is_width(which) ? which.block : 0);
   }
 
   void log(const contest& known, core::candidate which, const launch_shape& shape,

@@ -74,8 +74,8 @@ public:
     if (result != kiln::to_host(slow))
       check::fail(name.c_str(), 0, log.c_str());
     changed_ += result != start_;
-    for (const char* variant :
-         {"tiled", "merged", "regrouped", "wide", "deep", "contiguous", "disjoint", "general"})
+    for (const char* variant : {"tiled", "packed", "merged", "regrouped", "wide", "deep", "cached",
+                                "contiguous", "disjoint", "general"})
       if (log.find(std::string("): ") + variant) != std::string::npos)
         seen_[name].insert(variant);
   }

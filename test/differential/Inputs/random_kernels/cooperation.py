@@ -158,5 +158,7 @@ def exchange(draft: Draft, scope: Scope, value: Node, is_whole: bool) -> tuple[N
         _match: (kind in ATOMIC_INTEGERS) * 0.4,
         _barrier: 0.7,
     }
+    if "rereads" in draft.features:
+        weights = {each: weights[each] for each in (_tile, _broadcast, _block_reduce)}
     result = Variable(draft.name("w"), kind)
     return draft.weighted(weights)(draft, scope, result, value), result

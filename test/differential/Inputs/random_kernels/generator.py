@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
+from .accesses import Index, element, new_array
 from .cooperation import exchange
 from .datatypes import I64, INTEGERS, U32, Type
 from .draft import Draft, Function, Scope, Variable
@@ -12,7 +13,7 @@ from .grids import axes_of, choose_grid_features, index_along, size_along
 from .operations import FAMILIES
 from .palette import choose_palette
 from .statements import assignment, atomic, declare, statements, store
-from .tree import Kernel, Mode, Node, Parameter, block
+from .tree import Extent, Kernel, Mode, Node, Parameter, block
 from .walks import unroll_pragma
 
 # The share of kernels that have each.
@@ -79,11 +80,12 @@ def _at_own_element(draft: Draft, scope: Scope) -> Scope:
 
 def _guarded(draft: Draft, scope: Scope, work: Work) -> Node:
     """Does `work` for the thread's element if it has one, or in a grid-stride loop for all."""
-    if not draft.sometimes("strides", 0.8):
+    rereads = "rereads" in draft.features
+    if not rereads and not draft.sometimes("strides", 0.8):
         body = block(work(_at_own_element(draft, scope)))
         return Node(f"if ({_inside(draft)}) {{\n@0}}", (body,), guards=True)
     draft.strides = True
-    j, kind = draft.name("j"), draft.one_of("index_t", "index_t", "int")
+    j, kind = draft.name("j"), "index_t" if rereads else draft.one_of("index_t", "index_t", "int")
     columns, rows = map(size_along, axes_of(draft))
     text = f"for ({kind} {j} = i; {j} < n; {j} += {columns}) {{\n@0}}"
     position: tuple[str, ...] = (j,)
@@ -171,13 +173,27 @@ def _together(draft: Draft) -> Node:
     """Threads load their values, exchange them, and store what they got."""
     kind = draft.palette[0] if draft.palette[0].size <= 32 else draft.palette[-1]
     own = Variable(draft.name("v"), kind, is_mutable=True)
-    is_whole = draft.chance(0.88)
+    is_whole = draft.chance(0.88) or "rereads" in draft.features
     scope = Scope((own,)) if is_whole else _at_own_element(draft, Scope((own,)))
 
     def where_inside(work: Work) -> Node:
         return _guarded(draft, scope, work) if is_whole else block(work(scope))
 
+    twice = None
+    if "rereads" in draft.features and kind.is_scalar:
+        twice = new_array(draft, kind.exact, 1, is_written=False)
+
+    def reread(inner: Scope) -> list[Node]:
+        """The same element comes in before and after the exchange."""
+        if not twice:
+            return []
+        place = element(twice, [Index(inner.position[-1], Extent(1))])
+        value = around(draft, inner, kind, Node(place, type=twice.type))
+        return [Node(f"{own.name} = std::max<{kind.name}>({own.name}, @0);", (value,))]
+
     def load(inner: Scope) -> list[Node]:
+        if twice:
+            return reread(inner)
         lines, inner = _operands(draft, inner, 2)
         value = Node(lines[0].declares[0], type=kind) if kind is draft.palette[0] else own.node
         if draft.chance(0.5):
@@ -188,8 +204,10 @@ def _together(draft: Draft) -> Node:
         return lines
 
     def finish(inner: Scope) -> list[Node]:
+        lines = reread(inner)
         results = [around(draft, inner, kind, own.node) if draft.chance(0.5) else own.node]
-        return [_result(draft, inner, each) for each in results + [v.node for v in received]]
+        results += [each.node for each in received]
+        return lines + [_result(draft, inner, each) for each in results]
 
     start = draft.one_of(Node(f"{kind.name}{{}}", type=kind), constant(draft, kind))
     lines = [
@@ -253,6 +271,8 @@ def generate(seed: int) -> Kernel:
     if "cooperation" in chosen and draft.chance(0.6):
         chosen = [name for name in chosen if name not in _OBSTACLES]
     of_grid = choose_grid_features(seed, "cooperation" in chosen)
+    if "rereads" in of_grid:
+        chosen = [name for name in chosen if name in ("cooperation", "modifiers", "pointers")]
     if "rows" in of_grid or "walks" in of_grid:
         chosen = [name for name in chosen if name not in _OBSTACLES[1:]]
     draft.features = frozenset(chosen + of_grid + ["approximate"] * is_approximate)

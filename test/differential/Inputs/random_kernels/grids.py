@@ -15,6 +15,8 @@ _FEATURES = {
     "pragmas": 0.1,
     "local tables": 0.02,
     "half pairs": 0.02,
+    "nests": 0.3,
+    "rereads": 0.15,
 }
 # The same, among those with "rows".
 _OF_ROWS = {"block rows": 0.12, "flat": 0.35, "loops": 0.55, "offsets": 0.4, "swapped": 0.2}
@@ -25,6 +27,9 @@ def choose_grid_features(seed: int, waits: bool) -> list[str]:
     chosen = [name for name, share in _FEATURES.items() if random.random() < share]
     if "rows" in chosen:
         chosen += [name for name, share in _OF_ROWS.items() if random.random() < share]
+    if waits and "rereads" in chosen:
+        return ["rereads", "strides"]
+    chosen = [name for name in chosen if name != "rereads"]
     # Threads that cooperate take it that columns go along x, and have no long loops.
     return [name for name in chosen if not (waits and name in ("block rows", "swapped", "walks"))]
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 from .accesses import Index, element, new_array
 from .datatypes import I64, INTEGERS, Type
 from .draft import Draft, Scope, Variable
-from .expressions import around, condition
+from .expressions import around, condition, constant
 from .tree import MOST_STEPS, Extent, Node, Parameter, block
 
 # An access lies at most this far past the counter, and as far before it.
 _MARGIN = 2
+_MOST_ROUNDS = 11
 
 
 def unroll_pragma(draft: Draft) -> str:
@@ -37,8 +38,12 @@ class _Walker:
         is_matrix = way != "common" and self.draft.chance(0.3)
         return new_array(self.draft, kind, 1 + is_matrix, is_written), way
 
-    def element(self, array: Parameter, way: str) -> str:
+    def element(self, array: Parameter, way: str, row: str = "") -> str:
+        """With `row`, a common array has rows that lie end to end."""
         step = Index(self.near(), Extent(constant=MOST_STEPS + _MARGIN))
+        if way == "common" and row:
+            reach = Extent(constant=(MOST_STEPS + _MARGIN) * _MOST_ROUNDS)
+            return element(array, [Index(f"{row} * {self.integer}(len) + {step.text}", reach)])
         if way == "common":
             return element(array, [step])
         # In a grid of two dimensions, these are the two factors of a matrix product.
@@ -56,11 +61,44 @@ class _Walker:
         return element(array, [Index(text, Extent(*((MOST_STEPS + 4) * n for n in own.extent)))])
 
 
+def _load(loaded: Variable, place: str) -> Node:
+    value = Node(place, type=loaded.type)
+    return Node(f"const {loaded.type.name} {loaded.name} = @0;", (value,), declares=(loaded.name,))
+
+
+def _nest(draft: Draft, scope: Scope, total: Variable) -> Node:
+    """Each round goes over the thread's own elements again, beside another common row."""
+    kind, row = total.type, draft.name("c")
+    walker = _Walker(draft, scope, first=draft.one_of(0, 0, 1))
+    part = Variable(draft.name("v"), kind, is_mutable=True)
+    inner = Scope((part,), in_loop=True)
+    common = new_array(draft, kind.exact, 1, is_written=False), "common"
+    lines = []
+    for (array, way), at in ((walker.new_array(kind.exact, False), ""), (common, row)):
+        loaded = Variable(draft.name("a"), array.type)
+        lines.append(_load(loaded, walker.element(array, way, at)))
+        inner = inner.plus(loaded)
+        draft.unread.append(loaded.name)
+        lines.append(Node(f"{part.name} = @0;", (around(draft, inner, kind, part.node),)))
+    k, integer = walker.counter, walker.integer
+    start = Node(f"{kind.name} {part.name} = @0;", (constant(draft, kind),), declares=(part.name,))
+    head = f"for ({integer} {k} = {walker.first}; {k} < {integer}(len); ++{k})"
+    loop = Node(f"{head} {{\n@0}}", (block(lines),), declares=(k,))
+    draft.unread.append(part.name)
+    use = around(draft, Scope((total, part), in_loop=True), kind, total.node)
+    body = block([start, loop, Node(f"{total.name} = @0;", (use,))])
+    first = draft.one_of("0", "0", "1", f"{scope.position[-1]} % 4")
+    head = f"for ({integer} {row} = {first}; {row} < {integer}(q % {_MOST_ROUNDS}); ++{row})"
+    return Node(f"{head} {{\n@0}}", (body,), declares=(row,))
+
+
 def long_loop(draft: Draft, scope: Scope, _depth: int) -> Node:
     """It may read what earlier iterations wrote, and what later ones will."""
     if not any(each.name == "len" for each in draft.parameters):
         draft.parameters.append(Parameter("len", draft.one_of(I64, INTEGERS[4], INTEGERS[4])))
     total = draft.random.choice([each for each in scope.variables if each.is_mutable])
+    if "nests" in draft.features:
+        return _nest(draft, scope, total)
     kind = total.type
     walker = _Walker(draft, scope, first=draft.one_of(0, 0, 0, 1, _MARGIN))
     k = walker.counter
@@ -73,10 +111,7 @@ def long_loop(draft: Draft, scope: Scope, _depth: int) -> Node:
     inner = replace(scope, position=(), in_loop=True)
     for array, way in read + read[: draft.one_of(0, 0, 1)]:
         loaded = Variable(draft.name("a"), array.type)
-        value = Node(walker.element(array, way), type=array.type)
-        lines.append(
-            Node(f"const {array.type.name} {loaded.name} = @0;", (value,), declares=(loaded.name,))
-        )
+        lines.append(_load(loaded, walker.element(array, way)))
         inner = inner.plus(loaded)
         draft.unread.append(loaded.name)
         lines.append(Node(f"{total.name} = @0;", (around(draft, inner, kind, total.node),)))

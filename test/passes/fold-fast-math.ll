@@ -1,0 +1,22 @@
+; RUN: %opt -passes=kiln-describe-libdevice,kiln-simplify -S %s | FileCheck %s
+
+target triple = "nvptx64-nvidia-cuda"
+
+declare float @__nv_fast_log2f(float)
+declare float @__nv_fast_powf(float, float)
+
+; CHECK-LABEL: @constants(
+; CHECK-NEXT:  ret float 1.600000e+01
+define float @constants() {
+  %bits = call float @__nv_fast_log2f(float 16.0)
+  %power = call float @__nv_fast_powf(float 2.0, float %bits)
+  ret float %power
+}
+
+; The approximation gives NaN here, and the accurate function 4.
+; CHECK-LABEL: @negative_base(
+; CHECK-NEXT:  call float @__nv_fast_powf(
+define float @negative_base() {
+  %power = call float @__nv_fast_powf(float -2.0, float 2.0)
+  ret float %power
+}
