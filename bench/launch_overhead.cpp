@@ -90,8 +90,9 @@ std::vector<way_to_launch> prepare(problem& p) {
   for (const way_to_launch& way : ways) {
     p.check(way.launch, n);
     // The first launches are timed, to find out that they are short.
-    for (int i = 0; i < launches_in_batch; ++i) {
-      way.launch(n);
+    for (int batch = 0; batch < 5; ++batch) {
+      for (int i = 0; i < launches_in_batch; ++i)
+        way.launch(n);
       kiln::synchronize();
     }
   }

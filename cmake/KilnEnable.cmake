@@ -39,10 +39,15 @@ function(kiln_enable target)
   list(TRANSFORM arg_OPTIONS PREPEND -fplugin-arg-kiln-)
 
   set(plugin "$<TARGET_FILE:Kiln::plugin>")
+  set(dependency "${plugin}")
+  if(TARGET kiln_plugin_built AND CMAKE_GENERATOR MATCHES "Ninja")
+    # Ninja knows what it builds only by a relative path.
+    set(dependency "$<PATH:RELATIVE_PATH,${plugin},${CMAKE_BINARY_DIR}>")
+  endif()
   set(flags
     "-fplugin=${plugin}"
     "-fpass-plugin=${plugin}" # Under -save-temps, only this flag runs the passes.
-    "-Xclang=-fdepfile-entry=${plugin}" # A new plugin rebuilds the objects.
+    "-Xclang=-fdepfile-entry=${dependency}" # A new plugin rebuilds the objects.
     ${arg_OPTIONS})
 
   get_target_property(type ${target} TYPE)

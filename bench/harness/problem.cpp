@@ -32,6 +32,9 @@ dims best_block(problem& subject, const problem::side& run) {
       }
     }
   }
+  // Each run is two launches, and Kiln's runtime has 30 to choose a variant.
+  for (int i = 0; i < 15; ++i)
+    seconds_on_device(run, best);
   return best;
 }
 

@@ -20,7 +20,7 @@ WARPS = [2, 4, 8, 16]
 
 
 @triton.jit
-def softmax_row(out: Tensor, source: Tensor, columns: tl.constexpr) -> None:
+def softmax_row(out: tl.tensor, source: tl.tensor, columns: tl.constexpr) -> None:
     at = tl.program_id(0) * columns + tl.arange(0, columns)
     x = tl.load(source + at).to(tl.float32)
     powers = tl.exp(x - tl.max(x, 0))
@@ -29,7 +29,7 @@ def softmax_row(out: Tensor, source: Tensor, columns: tl.constexpr) -> None:
 
 @triton.jit
 def normalise_row(
-    out: Tensor, source: Tensor, gain: Tensor, bias: Tensor, columns: tl.constexpr
+    out: tl.tensor, source: tl.tensor, gain: tl.tensor, bias: tl.tensor, columns: tl.constexpr
 ) -> None:
     column = tl.arange(0, columns)
     at = tl.program_id(0) * columns + column

@@ -7,6 +7,9 @@
 
 namespace kiln {
 
+/// The most bytes that a thread loads or stores at once.
+inline constexpr int64_t widestAccess = 16;
+
 struct Target {
   /// Which GPUs can run the code. The fewer they are, the more instructions it may use.
   enum class Reach : std::uint8_t {

@@ -57,6 +57,19 @@ static void short_launches_are_left_alone() {
   CHECK_EQ(occurrences(log, "; timed"), 12);
 }
 
+/// A short launch takes its last choice again only if nothing that decides it has changed.
+static void short_launches_follow_their_arguments() {
+  auto values = kiln::zeros<int>(128);
+  for (int round = 0; round < 100; ++round)
+    log_of([&] {
+      for (const kiln::index_t stride : {1, 1, 2})
+        kiln::launch(count_up, {1, 64}, kiln::device_view(values.data(), {64}, {stride}));
+    });
+  const std::vector<int> result = kiln::to_host(values);
+  CHECK_EQ((std::vector{result[0], result[1], result[64], result[65]}),
+           (std::vector{300, 200, 100, 0}));
+}
+
 [[kiln::kernel]] void repeat(kiln::view<unsigned> y, const int* times) {
   unsigned value = y(kiln::grid());
   for (int count = *times; count > 0; --count)
@@ -135,6 +148,7 @@ int main(int argc, char** argv) {
   slow_favourite_loses();
   other_facts_make_another_kind();
   short_launches_are_left_alone();
+  short_launches_follow_their_arguments();
   short_launches_may_grow_long();
   backlog_runs_each_loser_once();
   threads_and_streams_share_a_kernel();

@@ -24,7 +24,7 @@ void call(const char* name, Arguments... arguments) {
   CHECK_EQ(reinterpret_cast<int (*)(Arguments...)>(function)(arguments...), 0);
 }
 
-int* plain_memory(std::size_t size = bytes) {
+int* plain_memory(std::size_t size = bytes + 4) {
   int* memory = nullptr;
   call("cuMemAlloc", &memory, size);
   return memory;
@@ -35,7 +35,7 @@ int* pooled_memory() {
   void* pool = nullptr;
   int* memory = nullptr;
   call("cuMemPoolCreate", &pool, properties);
-  call("cuMemAllocFromPoolAsync", &memory, bytes, pool, nullptr);
+  call("cuMemAllocFromPoolAsync", &memory, bytes + 4, pool, nullptr);
   return memory;
 }
 
@@ -99,7 +99,7 @@ void expect(int* y, int* x, const char* words, long first = 0) {
 } // namespace
 
 int main() {
-  // The driver then leaves a gap behind `y`, so that `x` does not point just past it.
+  // After an odd size the driver leaves a gap, so that no array points just past another.
   auto y = kiln::zeros<int>(2 * count + 1), x = kiln::zeros<int>(count);
   kiln::detail::force_variant("disjoint");
   const char* const apart = "): disjoint";
@@ -115,7 +115,7 @@ int main() {
   expect(y.data(), kiln::mapped_array<int>(count).data(), "the allocation of 'x' is not known");
 
   // A GPU's driver may give the addresses of two allocations to one.
-  int* const halves[] = {plain_memory(2 * bytes), plain_memory(2 * bytes)};
+  int* const halves[] = {plain_memory(2 * bytes + 4), plain_memory(2 * bytes + 4)};
   expect(halves[0], halves[1], apart);
   for (int* const half : halves)
     call("cuMemFree", half);

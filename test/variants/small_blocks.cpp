@@ -1,6 +1,6 @@
 // RUN: %kiln -O2 %s %link -o %t && %run_device KILN_LOG=launch %t
-// Blocks that are packed into warps, that keep their row in the cache, or whose warps are merged
-// leave the bytes that the general kernel does.
+// Blocks that are packed into warps, or that keep their row in the cache, leave the bytes that the
+// general kernel does.
 
 #include "Inputs/twins.hpp"
 
@@ -39,23 +39,6 @@ void centre_rows(view<word> to, view<const word> from, int length) {
     to(start + j) = from(start + j) - sum;
 }
 
-void butterflies(view<word> data) {
-  [[kiln::shared]] static word keys[256];
-  const word t = kiln::thread_idx().x;
-  const index_t start = 256 * kiln::block_idx().x;
-  keys[t] = data(start + t);
-  keys[t + 128] = data(start + t + 128);
-  for (word distance = 1; distance < 256; distance *= 2) {
-    kiln::syncthreads();
-    const word i = 2 * t - (t & (distance - 1));
-    if (keys[i] > keys[i + distance])
-      std::swap(keys[i], keys[i + distance]);
-  }
-  kiln::syncthreads();
-  data(start + t) = keys[t];
-  data(start + t + 128) = keys[t + 128];
-}
-
 int main() {
   constexpr index_t second = twins::bytes / 8;
   twins test;
@@ -76,11 +59,6 @@ int main() {
              length);
     });
   }
-  kiln::detail::force_variant("regrouped");
-  test.compare<butterflies>("butterflies", {3, 128}, [](std::uint8_t* m, auto launch) {
-    launch(vector_at<word>(m, 0, 768));
-  });
   test.expect("mirror", {"packed", "general"});
   test.expect("rows", {"cached"});
-  test.expect("butterflies", {"regrouped"});
 }

@@ -20,6 +20,7 @@
 #include "passes/gpu/variants/Indices.h"
 #include "passes/gpu/variants/Sums.h"
 #include "passes/ir/Kernels.h"
+#include "passes/ir/Target.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/Statistic.h"
@@ -37,7 +38,6 @@ ALWAYS_ENABLED_STATISTIC(widened, "Walks in them whose accesses can be wide");
 namespace kiln {
 namespace {
 
-constexpr int64_t widestAccess = 16;
 constexpr unsigned maxBatch = 32;
 /// `ptxas` has that many loads on their way without any help.
 constexpr unsigned minDeepBatch = 8;
@@ -46,7 +46,6 @@ constexpr unsigned minDeepIterations = 32;
 /// In rough machine instructions: of one batch, and of all that a kernel gains.
 constexpr unsigned maxBatchWork = 640;
 constexpr unsigned maxAddedWork = 2400;
-constexpr unsigned maxRegisters = 255;
 /// With 512 on each of 128 multiprocessors, other warps hide most of a load's time.
 constexpr int64_t maxFewThreads = 65536;
 

@@ -10,6 +10,7 @@
 #include "passes/gpu/variants/Indices.h"
 #include "passes/gpu/variants/Substitute.h"
 #include "passes/ir/Diagnostic.h"
+#include "passes/ir/Target.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -25,7 +26,6 @@ using namespace llvm::Intrinsic;
 namespace kiln {
 namespace {
 
-constexpr int64_t widestAccess = 16;
 constexpr size_t sizeOfLibraryCall = 30;
 /// Many early returns make the copies in which strands take turns grow with the square of the code.
 constexpr size_t maxSizeOfTurns = 3000;
@@ -126,18 +126,6 @@ void putOnTrial(Variant& variant, const Instruction& access, StringRef harm) {
                    describeAccess(access) + harm);
 }
 
-/// An access that is scattered already, and that merged neighbours would spread further.
-std::optional<Obstacle> findScattered(const Traffic& traffic) {
-  for (const Traffic::Access& access : traffic.accesses) {
-    const int64_t step = access.step.value_or(0);
-    if (isa<LoadInst>(access.instruction) && step >= Traffic::lineBytes && access.count > 1)
-      return Obstacle{access.instruction, " would then keep more rows in the cache at once"};
-    if (isa<StoreInst>(access.instruction) && step > widestAccess && step < Traffic::lineBytes)
-      return Obstacle{access.instruction, " would then write to more cache lines"};
-  }
-  return std::nullopt;
-}
-
 std::optional<Obstacle> judge(Variant& variant, const Traffic& alone, const Traffic& merged) {
   constexpr int64_t typicalStep = 4;
   const unsigned strands = variant.description.merged_threads;
@@ -222,10 +210,13 @@ std::optional<Obstacle> joinNeighbours(Variant& variant, Instruction* seed, cons
   variant.description.needs_waves = any_of(alone.accesses, [](const Traffic::Access& access) {
     return access.instruction->isAtomic() && access.step == 0;
   });
-  // Rows that share a scattered load make up for it.
-  if (const std::optional<Obstacle> scattered = findScattered(alone);
-      scattered && variant.description.merged_rows == 1)
-    putOnTrial(variant, *scattered->where, scattered->reason);
+  // Rows that share a scattered access make up for it.
+  if (variant.description.merged_rows == 1) {
+    if (const Instruction* load = alone.walkAlongOwnRow())
+      putOnTrial(variant, *load, " would then keep more rows in the cache at once");
+    else if (const Instruction* store = alone.sparseStore())
+      putOnTrial(variant, *store, " would then write to more cache lines");
+  }
   variant.description.on_trial |= alone.isBoundByArithmetic();
   normalizeForStrands(code, analyses);
   keepIndicesPacked(variant, seed, strands);

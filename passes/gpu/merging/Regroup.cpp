@@ -11,8 +11,7 @@
 //   c[row][i] += a[row][k] * b[k][i]           // before: 2 loads for each product
 //   c[row + r][i + s] += a[row + r][k] * …     // after, for r < 8 and s < 4: 9 loads for 32
 //
-// A kernel with shared memory or barriers keeps its blocks, and is tiled within them. If it has no
-// rows and `merged` may well be slower, it merges warps, which adds no bank conflict.
+// A kernel with shared memory or barriers keeps its blocks, and is tiled within them.
 #include "passes/gpu/merging/Regroup.h"
 
 #include "passes/analysis/Descriptions.h"
@@ -103,8 +102,8 @@ public:
 
   void run(const std::optional<Variant>& merged) {
     if (!hasRows) {
-      const bool isDoubtful = merged && merged->description.on_trial;
-      if (keepsBlocks ? isDoubtful : isLight() && (!merged || isDoubtful || reliesOnSizes(*merged)))
+      if (!keepsBlocks && isLight() && !columns.sparseStore() &&
+          (!merged || merged->description.on_trial || reliesOnSizes(*merged)))
         addInterleaved();
       return;
     }
@@ -182,7 +181,7 @@ private:
     variant.description.keeps_blocks = !anyBlock;
     variant.description.swaps_axes = swaps;
     variant.description.narrow_warps = anyBlock && hasRows && runsAlongColumns;
-    variant.description.on_trial = columns.isBoundByArithmetic() || (keepsBlocks && interleaves);
+    variant.description.on_trial = columns.isBoundByArithmetic();
     if (anyBlock)
       runInAnyBlock(variant, analyses);
     return variant;

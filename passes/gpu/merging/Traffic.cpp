@@ -4,6 +4,7 @@
 #include "passes/gpu/merging/Lockstep.h"
 #include "passes/gpu/merging/MergedWarp.h"
 #include "passes/gpu/variants/Indices.h"
+#include "passes/ir/Target.h"
 
 #include "llvm/Analysis/MemoryLocation.h"
 #include "llvm/IR/InstIterator.h"
@@ -90,6 +91,20 @@ Traffic::Traffic(Function& kernel, const Axis& axis) {
 double Traffic::instructions() const { return countOf(accesses); }
 
 double Traffic::allInstructions() const { return countOf(accesses) + countOf(sharedAccesses); }
+
+const Instruction* Traffic::walkAlongOwnRow() const {
+  const Access* found = find_if(accesses, [](const Access& each) {
+    return isa<LoadInst>(each.instruction) && each.step >= lineBytes && each.count > 1;
+  });
+  return found == accesses.end() ? nullptr : found->instruction;
+}
+
+const Instruction* Traffic::sparseStore() const {
+  const Access* found = find_if(accesses, [](const Access& each) {
+    return isa<StoreInst>(each.instruction) && each.step > widestAccess && each.step < lineBytes;
+  });
+  return found == accesses.end() ? nullptr : found->instruction;
+}
 
 bool Traffic::isBoundByArithmetic() const {
   constexpr double operationsForAnAccess = 16;

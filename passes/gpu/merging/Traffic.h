@@ -35,6 +35,10 @@ struct Traffic {
   /// The access that takes the most of those. There must be one.
   const llvm::Instruction& worstInBanks(int64_t unknownStep) const;
 
+  /// A load in a loop for which each thread needs a cache line of its own, if there is one.
+  const llvm::Instruction* walkAlongOwnRow() const;
+  /// A store to a part of a struct that is too large for one access, if there is one.
+  const llvm::Instruction* sparseStore() const;
   /// Whether its loops spend far longer on divisions, roots and maths functions than on what each
   /// thread loads for itself. Those have branches, so strands could not overlap them.
   bool isBoundByArithmetic() const;

@@ -17,6 +17,7 @@
 #include "passes/analysis/Descriptions.h"
 #include "passes/analysis/MemorySpaces.h"
 #include "passes/gpu/optimize/RunPasses.h"
+#include "passes/gpu/variants/Variant.h"
 #include "passes/ir/Kernels.h"
 #include "passes/ir/Operations.h"
 
@@ -282,8 +283,9 @@ void batchRaggedLoops(Module& module, ModuleAnalysisManager& analyses) {
   for (Function& function : module) {
     if (function.isDeclaration() || function.hasOptNone())
       continue;
-    // A cooperative grid is only as large as the kernel's registers allow.
-    if (attributeOf(function, mark::kernel) && descriptionOf(function, analyses).cooperative)
+    // A cooperative grid is only as large as the general build's registers allow.
+    if (attributeOf(function, mark::kernel) && descriptionOf(function, analyses).cooperative &&
+        !isVariant(function))
       continue;
     if (const LoopInfo loops{DominatorTree(function)};
         none_of(loops.getLoopsInPreorder(), [](const Loop* loop) { return isCandidate(*loop); }))

@@ -11,6 +11,7 @@
 // of one block are handled. The variant `cached` has few threads, so it gets more copies, and of
 // longer loops too.
 #include "passes/Passes.h"
+#include "passes/analysis/Descriptions.h"
 #include "passes/analysis/MemorySpaces.h"
 #include "passes/gpu/variants/Variant.h"
 #include "passes/ir/Operations.h"
@@ -55,20 +56,25 @@ bool forbidsCopies(const Instruction& instruction) {
   return isa<NoAliasScopeDeclInst>(instruction) || isCollective(instruction);
 }
 
-/// A card needs about 32 bytes a thread on their way, if it is to keep memory busy.
-unsigned copiesFor(const BasicBlock& body, bool isDeep) {
-  if (isDeep)
+/// How many of the user's threads are left.
+enum class Threads : uint8_t { All, Merged, Few };
+
+/// A card needs about 32 bytes on their way for each of the user's threads, if it is to keep memory
+/// busy.
+unsigned copiesFor(const BasicBlock& body, Threads threads) {
+  if (threads == Threads::Few)
     return bit_floor(std::min(maxDeepInstructions / body.size(), maxDeepCopies));
   uint64_t bytes = 0;
   for (const Instruction& load : make_filter_range(body, isDistantLoad))
     bytes += body.getDataLayout().getTypeStoreSize(load.getType());
-  return bytes <= 4 ? 2 * usualCopies : usualCopies;
+  return bytes <= (threads == Threads::Merged ? 16 : 4) ? 2 * usualCopies : usualCopies;
 }
 
-std::optional<Stride> findStride(const Loop& loop, bool isDeep) {
+std::optional<Stride> findStride(const Loop& loop, Threads threads) {
   BasicBlock& body = *loop.getHeader();
   if (loop.getNumBlocks() != 1 ||
-      body.size() > (isDeep ? maxDeepInstructions / usualCopies : maxInstructions) ||
+      body.size() >
+          (threads == Threads::Few ? maxDeepInstructions / usualCopies : maxInstructions) ||
       (hasUnrollTransformation(&loop) & TM_Disable) || none_of(body, isDistantLoad) ||
       any_of(body, forbidsCopies))
     return std::nullopt;
@@ -92,7 +98,7 @@ std::optional<Stride> findStride(const Loop& loop, bool isDeep) {
     if (Value* step = nullptr; index.getIncomingValueForBlock(&body) == next &&
                                match(next, m_c_Add(m_Specific(&index), m_Value(step))) &&
                                loop.isLoopInvariant(step) && !isa<Constant>(step))
-      return Stride{&index, step, bound, stays, copiesFor(body, isDeep)};
+      return Stride{&index, step, bound, stays, copiesFor(body, threads)};
   return std::nullopt;
 }
 
@@ -183,16 +189,16 @@ void withLoopAt(BasicBlock& header, function_ref<void(Loop&)> change) {
     change(loop);
 }
 
-void unrollAt(BasicBlock& header, bool isDeep) {
+void unrollAt(BasicBlock& header, Threads threads) {
   std::optional<Stride> stride;
   withLoopAt(header, [&](Loop& loop) {
-    stride = findStride(loop, isDeep);
+    stride = findStride(loop, threads);
     if (stride)
       unroll(loop, *stride);
   });
   unrolled += stride.has_value();
   // Many copies leave many iterations over.
-  if (stride && isDeep && stride->copies > usualCopies) {
+  if (stride && threads != Threads::All && stride->copies > usualCopies) {
     stride->copies = usualCopies;
     withLoopAt(header, [&](Loop& loop) { unroll(loop, *stride); });
   }
@@ -205,7 +211,9 @@ void unrollStrides(Module& module, ModuleAnalysisManager& analyses) {
     if (function.isDeclaration())
       continue;
     const std::optional<Variant> variant = variantOf(function, analyses);
-    const bool isDeep = variant && variant->is(cachedVariant);
+    const Threads threads = !variant || !variant->joinsNeighbours() ? Threads::All
+                            : variant->is(cachedVariant)            ? Threads::Few
+                                                                    : Threads::Merged;
     const LoopInfo loops{DominatorTree(function)};
     if (!variant && onlySizesGrid(function, analyses)) {
       for (Loop* loop : loops.getLoopsInPreorder())
@@ -215,10 +223,14 @@ void unrollStrides(Module& module, ModuleAnalysisManager& analyses) {
     }
     SmallVector<BasicBlock*> headers;
     for (const Loop* loop : loops.getLoopsInPreorder())
-      if (findStride(*loop, isDeep))
+      if (findStride(*loop, threads))
         headers.push_back(loop->getHeader());
     for (BasicBlock* header : headers)
-      unrollAt(*header, isDeep);
+      unrollAt(*header, threads);
+    // Or `ptxas` would keep the loads apart, to save registers that so few threads can spare.
+    if (threads == Threads::Merged && !headers.empty() && !variant->description.any_block &&
+        !descriptionOf(function, analyses).cooperative)
+      allowRegisters(function, maxRegisters);
   }
 }
 

@@ -58,6 +58,7 @@ Variant copyAsVariant(const Variant& original, VariantKind kind,
 /// size of a resident grid, for the variants too, so neither Kiln nor `ptxas` should unroll it.
 bool onlySizesGrid(llvm::Function& general, llvm::ModuleAnalysisManager& analyses);
 
+inline constexpr unsigned maxRegisters = 255;
 /// Tells `ptxas` how many it may use, unless the user allows fewer.
 void allowRegisters(llvm::Function& kernel, uint64_t registers);
 

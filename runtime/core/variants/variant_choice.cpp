@@ -9,13 +9,14 @@ namespace {
 
 bool is_worth_merging(const variant& subject, const launch_extents& asked,
                       std::uint64_t min_threads) {
-  // Rows are independent chains of work, so up to this many hide latency as more warps would.
-  constexpr std::uint32_t rows_like_warps = 4;
+  // Only a loop that shares loads gets more than four rows. There they are independent chains of
+  // work, which hide latency as more warps would.
+  const std::uint32_t costly_rows =
+      subject.merged_rows > 4 ? subject.merged_rows / 4 : subject.merged_rows;
   const auto& [grid, block] = asked;
   const double threads = static_cast<double>(grid[0]) * grid[1] * grid[2] * asked.block_threads();
-  const std::uint64_t wanted = min_threads * subject.merged_threads *
-                               std::max(subject.merged_rows / rows_like_warps, 1U) *
-                               (subject.needs_waves ? 16 : 1);
+  const std::uint64_t wanted =
+      min_threads * subject.merged_threads * costly_rows * (subject.needs_waves ? 16 : 1);
   if (subject.keeps_blocks &&
       asked.block_threads() * subject.packed_blocks < warp_size * subject.strands())
     return false;

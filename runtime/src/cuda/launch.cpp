@@ -17,8 +17,11 @@ status submit_first_choice(const function& general, const asked_launch& asked, b
   if (launch_settings::get().logs) [[unlikely]]
     log_launch(asked.description, asked.shape,
                explain_first_choice(general, asked.description, judge, asked.shape));
+  const auto choose = [&] { return judge.first_choice(asked.shape); };
   const loaded_variant* const variant =
-      general.variants.empty() ? nullptr : judge.first_choice(asked.shape);
+      general.variants.empty() ? nullptr
+      : is_short ? general.tuning->short_launches.find_or(asked.shape, asked.block, choose)
+                 : choose();
   if (probe.forced) [[unlikely]]
     probe.taken = variant ? variant->description->name.c_str() : "general";
   return submit(general, variant, asked);

@@ -2,6 +2,8 @@
 // the driver. A stale entry only loses a refusal: the GPU then reports the access itself.
 #pragma once
 
+#include "core/support/arithmetic.hpp"
+
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -25,8 +27,7 @@ private:
   static constexpr int place_bits = 9;
 
   static std::size_t place_of(std::uint64_t address) {
-    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    return (address >> page_bits) * golden_ratio >> (64 - place_bits);
+    return core::hash_to_bits(address >> page_bits, place_bits);
   }
 
   std::array<std::atomic<std::uint64_t>, 1 << place_bits> pages_ = {};

@@ -144,8 +144,8 @@ private:
 };
 
 tuner::tuner(const function& general, const core::kernel& description)
-    : general_(general), ignores_block_(description.ignores_block), classifier_(description),
-      block_change_(description), events_(*general.where) {}
+    : short_launches(description), general_(general), ignores_block_(description.ignores_block),
+      classifier_(description), block_change_(description), events_(*general.where) {}
 
 size_record* tuner::find_or_add(std::uint64_t key) {
   for (unsigned step = 0; step < max_records_searched; ++step) {

@@ -3,6 +3,7 @@
 
 #include "core/tuning/size_class.hpp"
 #include "src/cuda/contest.hpp"
+#include "src/cuda/recent_choices.hpp"
 #include "src/cuda/submit.hpp"
 #include "src/cuda/variants.hpp"
 
@@ -57,15 +58,15 @@ public:
     return likely.key_.load(std::memory_order_relaxed) == key ? &likely : find_or_add(key);
   }
 
+  const recent_choices short_launches;
+
   /// Submits a launch that does not pass as short.
   status launch(size_record& size, const launch_request& request, const asked_launch& asked);
 
 private:
   static constexpr unsigned record_bits = 7;
 
-  static std::size_t home_of(std::uint64_t key) {
-    return key * 0x9e3779b97f4a7c15 >> (64 - record_bits);
-  }
+  static std::size_t home_of(std::uint64_t key) { return core::hash_to_bits(key, record_bits); }
   size_record* find_or_add(std::uint64_t key);
 
   class attempt;

@@ -8,9 +8,12 @@ namespace {
 
 /// Why the GPU cannot run `variant` well in the shape that it needs; null if it can.
 const char* find_shortage(const function& general, function& variant, const launch_shape& shape,
-                          bool cooperative) {
+                          bool cooperative, bool has_rows) {
+  // A tile saves far more loads than a few spilt registers add.
+  const std::size_t spare_stack = has_rows ? 64 : 0;
   const launch_limits& limits = variant.limits;
-  if (variant.stack_bytes > general.stack_bytes || shape.block_threads() > limits.max_threads)
+  if (variant.stack_bytes > general.stack_bytes + spare_stack ||
+      shape.block_threads() > limits.max_threads)
     return "it needs too many registers";
   if (shape.shared_bytes > limits.max_shared_bytes - limits.static_shared)
     return "it needs too much shared memory";
@@ -44,7 +47,7 @@ const char* find_shortage(const function& general, function& variant, const laun
   }
   if (const char* const shortage = find_shortage(
           general_, *variant.code, {variant.check.extents_for(shape), shape.shared_bytes},
-          description_.cooperative))
+          description_.cooperative, variant.description->merged_rows > 1))
     return refuse_because([&] { return shortage; });
   return true;
 }

@@ -2,6 +2,7 @@
 // look-up that reads a manifest when one of its kernels is first wanted.
 #include "src/registry/registry.hpp"
 
+#include "core/support/arithmetic.hpp"
 #include "src/backend/backend.hpp"
 #include "src/backend/process.hpp"
 #include "src/support/fail.hpp"
@@ -140,9 +141,8 @@ std::uint64_t module_generation() noexcept {
 }
 
 kernel& find_kernel(const void* address) {
-  constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-  recent_kernel& recent = recent_kernels[reinterpret_cast<std::uintptr_t>(address) * golden_ratio >>
-                                         (64 - recent_bits)];
+  recent_kernel& recent =
+      recent_kernels[core::hash_to_bits(reinterpret_cast<std::uintptr_t>(address), recent_bits)];
   const std::uint64_t now = generation.load(std::memory_order_acquire);
   if (recent.address != address || recent.generation != now) [[unlikely]]
     recent = {address, now, &registry::instance().find(address)};
