@@ -41,3 +41,11 @@ target_compile_options(kiln_side PRIVATE -O3)
 set_target_properties(kiln_side PROPERTIES CXX_VISIBILITY_PRESET default)
 kiln_enable(kiln_side ARCHITECTURES ${architectures})
 add_library(cub_side MODULE ufuncs/cub_side.cu)
+
+# The particle example as it is, and as one file without the link step.
+file(GLOB particle_sources ../examples/particles/*.cpp)
+add_executable(kiln_bench_particles_files ${particle_sources})
+kiln_enable(kiln_bench_particles_files WHOLE_PROGRAM ARCHITECTURES ${architectures})
+add_executable(kiln_bench_particles_joined ${particle_sources})
+set_target_properties(kiln_bench_particles_joined PROPERTIES UNITY_BUILD ON)
+kiln_enable(kiln_bench_particles_joined ARCHITECTURES ${architectures})

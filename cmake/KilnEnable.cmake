@@ -1,15 +1,17 @@
-# kiln_enable(target [ARCHITECTURES sm_80 sm_90 ...] [OPTIONS checked ...])
+# kiln_enable(target [WHOLE_PROGRAM] [ARCHITECTURES sm_80 sm_90 ...] [OPTIONS checked ...])
 #
 # Compiles the target's C++ sources with the plugin, and links it to libkiln. ARCHITECTURES defaults
-# to the variable KILN_ARCHITECTURES; the variable KILN_CUDA_PATH names the toolkit.
+# to the variable KILN_ARCHITECTURES; the variable KILN_CUDA_PATH names the toolkit. With
+# WHOLE_PROGRAM, kernels may use the code of all files and static libraries that have it too.
 
 include_guard(GLOBAL)
+include("${CMAKE_CURRENT_LIST_DIR}/KilnSharedHolders.cmake")
 
 function(kiln_enable target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ARCHITECTURES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "WHOLE_PROGRAM" "" "ARCHITECTURES;OPTIONS")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "kiln_enable: unknown argument '${arg_UNPARSED_ARGUMENTS}'; "
-      "ARCHITECTURES or OPTIONS may follow the target")
+      "WHOLE_PROGRAM, ARCHITECTURES or OPTIONS may follow the target")
   endif()
   if(NOT TARGET ${target})
     message(FATAL_ERROR "kiln_enable: there is no target named '${target}'")
@@ -36,6 +38,10 @@ function(kiln_enable target)
   if(KILN_CUDA_PATH)
     list(PREPEND arg_OPTIONS "cuda-path=${KILN_CUDA_PATH}")
   endif()
+  if(arg_WHOLE_PROGRAM)
+    list(APPEND arg_OPTIONS whole-program)
+  endif()
+  set(options ${arg_OPTIONS})
   list(TRANSFORM arg_OPTIONS PREPEND -fplugin-arg-kiln-)
 
   set(plugin "$<TARGET_FILE:Kiln::plugin>")
@@ -59,21 +65,51 @@ function(kiln_enable target)
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES Kiln::kiln)
   endif()
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES Kiln::kiln)
+  set(languages CXX)
+  if(whole-program IN_LIST options)
+    _kiln_add_link_step(${target} ${type})
+    if(CMAKE_C_COMPILER_ID STREQUAL "Clang" AND
+       CMAKE_C_COMPILER_VERSION STREQUAL CMAKE_CXX_COMPILER_VERSION)
+      set(languages C,CXX)
+    endif()
+  endif()
   foreach(flag IN LISTS flags)
-    target_compile_options(${target} ${scope} "$<$<COMPILE_LANGUAGE:CXX>:${flag}>")
+    target_compile_options(${target} ${scope} "$<$<COMPILE_LANGUAGE:${languages}>:${flag}>")
   endforeach()
+  _kiln_ask_cuda_for_cxx20(${target} ${scope})
   if(TARGET kiln_plugin_built)
     add_dependencies(${target} kiln_plugin_built)
   endif()
 
   # A launch by name refers to no symbol, so the linker would drop the library that has the kernel.
-  set(keep_STATIC_LIBRARY --whole-archive)
-  set(keep_SHARED_LIBRARY --no-as-needed)
-  if(DEFINED keep_${type})
-    set(file "$<TARGET_FILE:$<TARGET_NAME:${target}>>")
+  if(type STREQUAL "SHARED_LIBRARY")
+    _kiln_keep_option(--no-as-needed ${target} option)
+    target_link_options(${target} INTERFACE "${option}")
+  elseif(type STREQUAL "STATIC_LIBRARY")
+    _kiln_watch_archive(${target})
+    _kiln_holder_property(${target} is_held)
+    _kiln_keep_option(--whole-archive ${target} option)
     target_link_options(${target} INTERFACE
-      "SHELL:-Wl,--push-state,${keep_${type}} \"${file}\" -Wl,--pop-state")
+      "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:${is_held}>>>:${option}>")
   endif()
+endfunction()
+
+# CMake passes a library's C++ standard on only to C++ files. A project's own choice stands.
+function(_kiln_ask_cuda_for_cxx20 target scope)
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12 AND NOT CMAKE_CUDA_FLAGS MATCHES "-std")
+    set(is_open "$<NOT:$<BOOL:$<TARGET_PROPERTY:CUDA_STANDARD>>>")
+    target_compile_options(${target} ${scope}
+      "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,${is_open}>:-std=c++20>")
+  endif()
+endfunction()
+
+# The link step runs wherever the target's objects end up.
+function(_kiln_add_link_step target type)
+  set(scope INTERFACE)
+  if(type MATCHES "^(EXECUTABLE|SHARED_LIBRARY|MODULE_LIBRARY)$")
+    set(scope PRIVATE)
+  endif()
+  target_link_options(${target} ${scope} "$<HOST_LINK:-B$<TARGET_FILE_DIR:Kiln::plugin>/kiln>")
 endfunction()
 
 # Sets `result` to whether the project's C++ compiler can load the plugin.

@@ -16,13 +16,17 @@ if(TARGET kiln_plugin)
   add_library(Kiln::plugin ALIAS kiln_plugin)
   # Ninja starts to compile before a library that is depended on is linked, but waits for this.
   add_custom_target(kiln_plugin_built)
-  add_dependencies(kiln_plugin_built kiln_plugin)
+  add_dependencies(kiln_plugin_built kiln_plugin kiln-link)
   set_target_properties(kiln_plugin PROPERTIES
     EXPORT_NAME plugin
     EXPORT_PROPERTIES KILN_CLANG_VERSION
     KILN_CLANG_VERSION ${KILN_CLANG_VERSION}
     INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS kiln_plugin EXPORT KilnTargets LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+  set_target_properties(kiln-link PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS kiln-link DESTINATION "${CMAKE_INSTALL_LIBDIR}/kiln")
+  install(DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kiln" DESTINATION "${CMAKE_INSTALL_LIBDIR}"
+    PATTERN kiln-link EXCLUDE)
   set(plugin_cflags [[-fplugin=${libdir}/libkiln_plugin.so -fpass-plugin=${libdir}/libkiln_plugin.so]])
 endif()
 
@@ -30,7 +34,8 @@ set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Kiln")
 write_basic_package_version_file(KilnConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT KilnTargets NAMESPACE Kiln:: DESTINATION "${package_dir}")
 install(FILES
-  cmake/KilnConfig.cmake cmake/KilnEnable.cmake "${PROJECT_BINARY_DIR}/KilnConfigVersion.cmake"
+  cmake/KilnConfig.cmake cmake/KilnEnable.cmake cmake/KilnSharedHolders.cmake
+  "${PROJECT_BINARY_DIR}/KilnConfigVersion.cmake"
   DESTINATION "${package_dir}")
 
 file(RELATIVE_PATH libdir_to_includedir

@@ -25,6 +25,12 @@ if(NOT KILN_NVRTC_LIBRARY) # Only the CPU back end does without compiling CUB.
 endif()
 kiln_add_example(monte_carlo 1024)
 
+add_subdirectory(particles)
+kiln_add_program_test(example_particles COMMAND particles 64 20)
+add_subdirectory(path_tracer)
+kiln_add_program_test(example_path_tracer COMMAND path_tracer path_tracer.png 32 4)
+set_tests_properties(example_particles example_path_tracer PROPERTIES LABELS backend)
+
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
 add_executable(heat_mpi heat_mpi.cpp)

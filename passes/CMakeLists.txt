@@ -12,6 +12,7 @@ endif()
 add_library(kiln_llvm_headers INTERFACE)
 target_include_directories(kiln_llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(kiln_llvm_headers INTERFACE -fno-exceptions)
+set(KILN_LLVM_TOOLS_FOLDER "${LLVM_TOOLS_BINARY_DIR}" PARENT_SCOPE)
 
 # The device library: C++ that is compiled to bitcode now, and linked into kernels later.
 set(device_library_flags

@@ -3,8 +3,11 @@
 
 #include "passes/Passes.h"
 #include "passes/gpu/workarounds/Workarounds.h"
+#include "passes/ir/Diagnostic.h"
 #include "passes/ir/Kernels.h"
+#include "passes/ir/Options.h"
 #include "passes/manager/Steps.h"
+#include "passes/program/ProgramSection.h"
 
 #include "llvm/Passes/PassBuilder.h"
 
@@ -14,6 +17,12 @@ namespace kiln {
 namespace {
 
 bool hasDeviceCode(Module& module) { return any_of(module, isRoot); }
+
+bool isOfWholeProgram(Module& module) {
+  return Options::of(module).wholeProgram && !hasErrors(module);
+}
+
+bool hasDeferredKernels(Module& module) { return module.getNamedGlobal(linkStepAnchor) != nullptr; }
 
 bool hasBlockEntries(Module& module) {
   return any_of(module, [](const Function& each) { return each.hasMetadata(mark::likelyFacts); });
@@ -30,6 +39,9 @@ void addPipeline(ModulePassManager& passes) {
     defineFastMath,
     checkVariableAccess,
     findLinks,
+    checkHostElements,
+    findFixedTables,
+    Step::when(isOfWholeProgram, {evaluateConstants, deferKernels}),
   }).addTo(passes);
   Step::when(hasDeviceCode, {
     Step::stage(Stage::Outline, {
@@ -38,11 +50,13 @@ void addPipeline(ModulePassManager& passes) {
       wrapImports,
       lowerComputedGotos,
       stripExceptions,
+      checkVirtualTables, // while the calls are as Clang made them
       prune,
       dropNoAlias, // inlining would turn the attribute into metadata
       keepGuards,
       markCooperative,
       inlineWrappers,
+      gatherReferences,
       flattenArguments,
       adaptConventions,
     }),
@@ -61,6 +75,7 @@ void addPipeline(ModulePassManager& passes) {
     // It takes its copy before the CPU's meaning is filled in.
     Step::stage(Stage::Embed, {embedDeviceCode}),
     Step::stage(Stage::Cpu, {
+      lowerTableChecks,
       yieldInSpins,
       lowerCpuFailures,
       lowerCpuPrimitives,
@@ -70,6 +85,7 @@ void addPipeline(ModulePassManager& passes) {
     Step::stage(Stage::Register, {weakenImports, registerModule, dropDeadCode}),
   }).addTo(passes);
   // clang-format on
+  Step::when(hasDeferredKernels, {dropDeadCode}).addTo(passes);
   Step(guardHostUses).addTo(passes);
 }
 

@@ -224,6 +224,13 @@ struct DeviceAttribute final : KilnAttribute {
         function && (!arguments.empty() || passesObjects(*function)))
       decl.addAttr(AnnotateAttr::CreateImplicit(decl.getASTContext(), annotation::hostConvention,
                                                 nullptr, 0, decl.getLocation()));
+    if (const auto* function = dyn_cast<FunctionDecl>(&decl);
+        function && function->getDeclContext()->isExternCContext() &&
+        function->getDeclContext()->getEnclosingNamespaceContext()->isNamespace())
+      decl.addAttr(AnnotateAttr::CreateImplicit(decl.getASTContext(),
+                                                annotation::qualifiedName.str() +
+                                                    function->getQualifiedNameAsString(),
+                                                nullptr, 0, decl.getLocation()));
   }
 };
 

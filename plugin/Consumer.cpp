@@ -3,12 +3,14 @@
 #include "passes/ir/Annotations.h"
 #include "plugin/Attributes.h"
 #include "plugin/CacheOperators.h"
+#include "plugin/CodeWalk.h"
 #include "plugin/DescribeKernel.h"
 #include "plugin/DeviceFunctions.h"
 #include "plugin/DeviceTags.h"
 #include "plugin/Diagnostics.h"
 #include "plugin/KernelEnd.h"
 #include "plugin/KernelTemplates.h"
+#include "plugin/LaunchMistakes.h"
 #include "plugin/NamedOperations.h"
 #include "plugin/SharedVariables.h"
 
@@ -71,7 +73,10 @@ void Consumer::visit(Decl& decl) {
   if (decl.isInvalidDecl())
     return;
   checkDeviceTags(decl);
-  wrapNamedOperations(compiler.getSema(), decl);
+  forEachStatement(decl, [&](Stmt& code) {
+    wrapNamedOperation(compiler.getSema(), code);
+    checkLaunch(compiler.getSema(), code);
+  });
   if (auto* variable = dyn_cast<VarDecl>(&decl)) {
     if (variable->hasAttrs() && findAnnotation(decl, annotation::shared))
       prepareSharedVariable(compiler.getSema(), *variable);
@@ -130,28 +135,39 @@ void Consumer::instantiateListedTypes() {
   finishInstantiations(sema);
 }
 
+std::vector<std::string> Consumer::takeImmutables() {
+  std::vector<std::string> symbols;
+  if (immutables.empty())
+    return symbols;
+  ASTNameGenerator names(compiler.getASTContext());
+  for (const VarDecl* variable : std::exchange(immutables, {}))
+    symbols.push_back(names.getName(variable));
+  return symbols;
+}
+
 void Consumer::handOverSettings(FunctionDecl& function) {
   for (const std::string& option : std::exchange(options, {}))
     annotate(function, annotation::option + option);
-  if (!immutables.empty()) {
-    ASTNameGenerator symbols(function.getASTContext());
-    for (const VarDecl* variable : std::exchange(immutables, {}))
-      annotate(function, annotation::immutable + symbols.getName(variable));
-  }
+  for (const std::string& symbol : takeImmutables())
+    annotate(function, annotation::immutable + symbol);
 }
 
 void Consumer::addEntry(const Interface& interface, FunctionDecl& kernel) {
   Sema& sema = compiler.getSema();
-  std::optional<core::kernel> description = describeKernel(sema, interface, kernel);
-  if (!description)
+  std::optional<DescribedKernel> described = describeKernel(sema, interface, kernel);
+  if (!described)
     return;
-  ufuncs.complete(kernel, *description);
+  auto& [description, references] = *described;
+  ufuncs.complete(kernel, description);
+  loopNames.complete(kernel, description);
   FunctionDecl* entry = interface.declareEntry(kernel);
   if (!entry) {
     diagnose(sema.Diags, kernel.getLocation(), Diag::NoEntry) << &kernel;
     return;
   }
-  annotate(*entry, annotation::description + core::write_kernel(*description));
+  annotate(*entry, annotation::description + core::write_kernel(description));
+  if (!references.roots.empty())
+    annotate(*entry, annotation::references + references.write());
   if (const StringRef convention = conventionOf(kernel); !convention.empty())
     annotate(*entry, annotation::convention + convention);
   handOverSettings(*entry);
@@ -171,6 +187,8 @@ void Consumer::HandleTranslationUnit(ASTContext& context) {
   if (sema.Diags.hasFatalErrorOccurred())
     return;
   const DiagnosticErrorTrap errors(sema.Diags);
+  if (direct)
+    direct->immutables = takeImmutables();
   // A file that only exports needs no header, and has no entry to carry these.
   if (!exports.empty() && sema.TUKind != TU_Prefix) {
     handOverSettings(*exports.front());

@@ -1,7 +1,9 @@
 // Finds the kernels of a translation unit, and at its end gives each an entry that describes it.
 #pragma once
 
+#include "plugin/DirectSettings.h"
 #include "plugin/Interface.h"
+#include "plugin/LoopNames.h"
 #include "plugin/Placeholders.h"
 #include "plugin/Ufuncs.h"
 
@@ -13,8 +15,10 @@ namespace kiln {
 
 class Consumer : public clang::ASTConsumer {
 public:
-  Consumer(clang::CompilerInstance& compiler, std::vector<std::string> options)
-      : compiler(compiler), options(std::move(options)) {}
+  /// `direct` is null unless the file is one of a whole program.
+  Consumer(clang::CompilerInstance& compiler, std::vector<std::string> options,
+           std::shared_ptr<DirectSettings> direct)
+      : compiler(compiler), options(std::move(options)), direct(std::move(direct)) {}
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override;
   void HandleInterestingDecl(clang::DeclGroupRef group) override;
@@ -25,6 +29,7 @@ private:
   void visit(clang::Decl& decl);
   void visitFunction(clang::FunctionDecl& function);
   void instantiateListedTypes();
+  std::vector<std::string> takeImmutables();
   void handOverSettings(clang::FunctionDecl& function);
   void addEntry(const Interface& interface, clang::FunctionDecl& kernel);
   bool passesWillRun() const;
@@ -32,11 +37,13 @@ private:
   clang::CompilerInstance& compiler;
   std::vector<std::string> options;              ///< until an entry has taken them
   std::vector<const clang::VarDecl*> immutables; ///< likewise
+  std::shared_ptr<DirectSettings> direct;
   llvm::DenseSet<const clang::FunctionDecl*> checked;
   llvm::SetVector<clang::FunctionDecl*> kernels; ///< definitions; instantiating one may add more
   llvm::SmallVector<clang::FunctionTemplateDecl*> pendingTemplates;
   llvm::SmallVector<clang::FunctionDecl*> importedKernels;
   llvm::SetVector<clang::FunctionDecl*> exports;
+  LoopNames loopNames;
   Placeholders placeholders;
   Ufuncs ufuncs;
 };

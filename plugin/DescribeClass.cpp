@@ -14,18 +14,6 @@ using core::type_kind;
 
 namespace {
 
-/// The name of a class of `std` or `std::chrono`; empty for any other.
-StringRef standardName(const CXXRecordDecl* record) {
-  if (!record || !record->getIdentifier())
-    return "";
-  const DeclContext* scope = record->getDeclContext();
-  while (scope->isInlineNamespace())
-    scope = scope->getParent();
-  if (const auto* space = dyn_cast<NamespaceDecl>(scope); space && space->getName() == "chrono")
-    scope = scope->getParent();
-  return scope->isStdNamespace() ? record->getName() : "";
-}
-
 const TemplateArgumentList& argumentsOf(QualType specialization) {
   return cast<ClassTemplateSpecializationDecl>(specialization->getAsCXXRecordDecl())
       ->getTemplateArgs();
@@ -48,7 +36,34 @@ bool isCudaHalf(const CXXRecordDecl& record, StringRef name) {
          isKilnDecl(*record.bases_begin()->getType()->getAsCXXRecordDecl(), "half_base");
 }
 
+const LambdaCapture* captureOf(const FieldDecl& field) {
+  const auto* record = cast<CXXRecordDecl>(field.getParent());
+  return record->isLambda() ? record->getCapture(field.getFieldIndex()) : nullptr;
+}
+
 } // namespace
+
+StringRef standardName(const CXXRecordDecl* record) {
+  if (!record || !record->getIdentifier())
+    return "";
+  const DeclContext* scope = record->getDeclContext();
+  while (scope->isInlineNamespace())
+    scope = scope->getParent();
+  if (const auto* space = dyn_cast<NamespaceDecl>(scope); space && space->getName() == "chrono")
+    scope = scope->getParent();
+  return scope->isStdNamespace() ? record->getName() : "";
+}
+
+std::string nameOfMember(const FieldDecl& field) {
+  const LambdaCapture* const capture = captureOf(field);
+  if (!capture)
+    return field.getName().str();
+  return capture->capturesVariable() ? capture->getCapturedVar()->getName().str() : "this";
+}
+
+bool capturesThisByPointer(const FieldDecl& field) {
+  return captureOf(field) && captureOf(field)->getCaptureKind() == LCK_This;
+}
 
 object_layout TypeDescriber::describeClass(QualType type, const CXXRecordDecl& record,
                                            const Part& part) {
@@ -173,13 +188,9 @@ void TypeDescriber::collectMembers(const CXXRecordDecl& record, uint64_t base,
     collectMembers(*parent, base + layout.getBaseClassOffset(parent).getQuantity(), members);
   }
   for (const FieldDecl* field : record.fields()) {
-    Member member = {field->getName().str(), field, field->getLocation(),
+    Member member = {nameOfMember(*field), field,
+                     record.isLambda() ? captureOf(*field)->getLocation() : field->getLocation(),
                      base + layout.getFieldOffset(field->getFieldIndex()) / context.getCharWidth()};
-    if (record.isLambda()) {
-      const LambdaCapture& capture = *record.getCapture(field->getFieldIndex());
-      member.name = capture.capturesVariable() ? capture.getCapturedVar()->getName() : "this";
-      member.where = capture.getLocation();
-    }
     if (!field->isZeroSize(context) && !field->getType()->isIncompleteArrayType())
       members.push_back(std::move(member));
   }
@@ -196,18 +207,25 @@ object_layout TypeDescriber::describeStruct(QualType type, const CXXRecordDecl& 
   llvm::StringSet<> names;
   for (Member& member : members) {
     const QualType memberType = member.field->getType();
-    const Part inner = record.isLambda()
-                           ? Part{member.name, member.where, part.place, part.depth + 1}
-                           : part.member(member.name, member.where);
-    if (record.isLambda() && part.place == Place::Argument && memberType->isReferenceType())
-      layouts.push_back(refuse(inner, "it is captured by reference, which would point into the "
-                                      "host's memory; capture it by value"));
-    else if (record.isLambda() && part.place == Place::Argument && member.name == "this" &&
-             memberType->isPointerType())
-      layouts.push_back(refuse(inner, "it points into the host's memory; capture *this, or copies "
-                                      "of the members"));
-    else
+    Part inner = record.isLambda() ? Part{member.name, member.where, part.place, part.depth + 1}
+                                   : part.member(member.name, member.where);
+    if (part.offset && !record.isUnion())
+      inner.offset = *part.offset + member.offset;
+    const bool isReference = memberType->isReferenceType() || capturesThisByPointer(*member.field);
+    const QualType target = isReference ? memberType->getPointeeType() : QualType();
+    if (isReference && inner.offset && !target->isFunctionType() &&
+        !target->isVariablyModifiedType()) {
+      references.push_back({*inner.offset, target, inner.path});
+      layouts.push_back(describe(context.getUIntPtrType(), inner));
+    } else if (isReference && record.isLambda() && part.place == Place::Argument) {
+      layouts.push_back(refuse(inner, memberType->isReferenceType()
+                                          ? "it is captured by reference, which would point into "
+                                            "the host's memory; capture it by value"
+                                          : "it points into the host's memory; capture *this, or "
+                                            "copies of the members"));
+    } else {
       layouts.push_back(describe(memberType, inner));
+    }
     layouts.back().offset = member.offset;
     while (member.name.empty() || !names.insert(member.name).second)
       member.name += '_';

@@ -4,6 +4,7 @@
 #include "plugin/Attributes.h"
 #include "plugin/CacheOperators.h"
 #include "plugin/ConversionRules.h"
+#include "plugin/DescribeReferences.h"
 #include "plugin/DescribeType.h"
 #include "plugin/Diagnostics.h"
 #include "plugin/KernelTemplates.h"
@@ -21,9 +22,9 @@ constexpr unsigned maxResidentBlocks = 32;
 class KernelDescriber {
 public:
   KernelDescriber(Sema& sema, const Interface& interface, const FunctionDecl& kernel)
-      : sema(sema), interface(interface), kernel(kernel) {}
+      : sema(sema), interface(interface), kernel(kernel), references(sema) {}
 
-  std::optional<core::kernel> run() {
+  std::optional<DescribedKernel> run() {
     const DiagnosticErrorTrap errors(sema.Diags);
     core::kernel description;
     description.name = kernelName(kernel);
@@ -46,7 +47,7 @@ public:
       diagnose(sema.Diags, kernel.getLocation(), Diag::ParametersTooLarge)
           << &kernel << description.block_bytes << core::max_parameter_block_bytes;
     if (!errors.hasErrorOccurred())
-      return description;
+      return DescribedKernel{description, references.references()};
     if (const SourceLocation use = kernel.getPointOfInstantiation();
         use.isValid() && use != kernel.getLocation())
       diagnose(sema.Diags, use, Diag::InstantiatedHere) << &kernel;
@@ -69,7 +70,10 @@ private:
     if (type.isNull())
       return {};
 
-    const TypeDescription described = describeType(sema, type, name, where);
+    const TypeDescription described = describeType(
+        sema, type, name, where,
+        // A launch by name converts its arguments, and knows nothing of what they refer to.
+        isInOverloadSet(kernel) ? References::Refused : References::Found);
     for (const TypeObjection& objection : described.objections) {
       const bool isPart = objection.where.isValid();
       diagnose(sema.Diags, isPart ? objection.where : where, Diag::BadParameter)
@@ -79,6 +83,9 @@ private:
     }
     if (!described.objections.empty())
       return {};
+
+    for (const FoundReference& found : described.references)
+      references.add(parameter.getFunctionScopeIndex(), found, where);
 
     core::result<core::parameter> result = core::describe_parameter(described.layout, name);
     if (!result) {
@@ -121,11 +128,12 @@ private:
   const Interface& interface;
   const FunctionDecl& kernel;
   std::vector<core::element_type> elementTypes;
+  ReferenceDescriber references;
 };
 
 } // namespace
 
-std::string locationOf(const FunctionDecl& kernel) {
+std::string locationOf(const Decl& kernel) {
   const ASTContext& context = kernel.getASTContext();
   const PresumedLoc place = context.getSourceManager().getPresumedLoc(kernel.getLocation());
   SmallString<128> file(place.getFilename());
@@ -133,7 +141,7 @@ std::string locationOf(const FunctionDecl& kernel) {
   return (file + ":" + Twine(place.getLine())).str();
 }
 
-std::string kernelName(const FunctionDecl& kernel) {
+std::string kernelName(const NamedDecl& kernel) {
   PrintingPolicy policy = kernel.getASTContext().getPrintingPolicy();
   policy.SuppressUnwrittenScope = true;
   policy.SuppressInlineNamespace =
@@ -185,8 +193,8 @@ std::optional<core::parameter> describeArgument(Sema& sema, QualType type, Strin
   return std::nullopt;
 }
 
-std::optional<core::kernel> describeKernel(Sema& sema, const Interface& interface,
-                                           const FunctionDecl& kernel) {
+std::optional<DescribedKernel> describeKernel(Sema& sema, const Interface& interface,
+                                              const FunctionDecl& kernel) {
   return KernelDescriber(sema, interface, kernel).run();
 }
 

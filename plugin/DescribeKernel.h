@@ -2,15 +2,21 @@
 #pragma once
 
 #include "core/manifest/manifest.hpp"
+#include "passes/ir/References.h"
 #include "plugin/Interface.h"
 
 namespace kiln {
 
+struct DescribedKernel {
+  core::kernel description;
+  HostReferences references;
+};
+
 /// As a launch by name spells it: no template arguments, and no inline or anonymous namespace.
-std::string kernelName(const clang::FunctionDecl& kernel);
+std::string kernelName(const clang::NamedDecl& kernel);
 
 /// "file:line".
-std::string locationOf(const clang::FunctionDecl& kernel);
+std::string locationOf(const clang::Decl& kernel);
 
 /// Reports what no kernel may be, as far as this declaration shows it.
 bool checkKernelDeclaration(const clang::FunctionDecl& kernel);
@@ -23,7 +29,7 @@ std::optional<core::parameter> describeArgument(clang::Sema& sema, clang::QualTy
                                                 llvm::StringRef name, clang::SourceLocation call);
 
 /// Nothing after an error.
-std::optional<core::kernel> describeKernel(clang::Sema& sema, const Interface& interface,
-                                           const clang::FunctionDecl& kernel);
+std::optional<DescribedKernel> describeKernel(clang::Sema& sema, const Interface& interface,
+                                              const clang::FunctionDecl& kernel);
 
 } // namespace kiln

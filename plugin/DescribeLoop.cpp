@@ -92,8 +92,9 @@ private:
       return refuse(name + " has the type '" + element.getAsString(sema.getPrintingPolicy()) +
                         "', but an element is a number, a time, an enum or a plain struct",
                     where);
-    const TypeDescription described = (view ? describeType : describeElementType)(
-        sema, type, name.str(), where.isValid() ? where : function.getLocation());
+    const SourceLocation use = where.isValid() ? where : function.getLocation();
+    const TypeDescription described = view ? describeType(sema, type, name.str(), use)
+                                           : describeElementType(sema, type, name.str(), use);
     if (!described.objections.empty())
       return refuse(name + ": " + described.objections.front().reason, where);
     loop.operands.push_back(type);

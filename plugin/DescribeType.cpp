@@ -109,10 +109,13 @@ object_layout TypeDescriber::describeArray(QualType element, uint64_t count, con
                 isNested ? first.members : std::vector{first});
 }
 
-TypeDescription describeType(Sema& sema, QualType type, StringRef name, SourceLocation where) {
+TypeDescription describeType(Sema& sema, QualType type, StringRef name, SourceLocation where,
+                             References references) {
   TypeDescription description;
-  description.layout =
-      TypeDescriber(sema, where, description).describe(type, {name.str(), {}, Place::Argument});
+  Part whole = {name.str(), {}, Place::Argument};
+  if (references == References::Found)
+    whole.offset = 0;
+  description.layout = TypeDescriber(sema, where, description).describe(type, whole);
   return description;
 }
 

@@ -14,15 +14,26 @@ struct TypeObjection {
   std::string reason;
 };
 
+/// A member that refers to an object of the host, such as a lambda's `this`.
+struct FoundReference {
+  uint64_t offset;
+  clang::QualType target;
+  std::string name;
+};
+
+enum class References : bool { Refused, Found };
+
 struct TypeDescription {
   core::object_layout layout; ///< meaningless if there are objections
   std::vector<TypeObjection> objections;
   std::vector<core::element_type> elementTypes; ///< the classes and enums that it has in memory
+  std::vector<FoundReference> references;
 };
 
 /// For an object called `name` that is passed by value. Templates are instantiated at `where`.
 TypeDescription describeType(clang::Sema& sema, clang::QualType type, llvm::StringRef name,
-                             clang::SourceLocation where);
+                             clang::SourceLocation where,
+                             References references = References::Refused);
 
 /// For an element of an array. Only the layout's type is set.
 TypeDescription describeElementType(clang::Sema& sema, clang::QualType type, llvm::StringRef name,

@@ -6,7 +6,7 @@
 
 namespace kiln {
 
-/// Does that for the calls in the body or initialiser of `decl`, before Clang emits it.
-void wrapNamedOperations(clang::Sema& sema, clang::Decl& decl);
+/// Does that if `code` is such a call, before Clang emits it.
+void wrapNamedOperation(clang::Sema& sema, clang::Stmt& code);
 
 } // namespace kiln

@@ -79,10 +79,10 @@ FunctionDecl* pickOverload(Sema& sema, const Interface& interface,
   core::overload_set overloads;
   overloads.add_rules(visibleConversionRules(sema, interface));
   for (const FunctionDecl* kernel : kernels) {
-    const std::optional<core::kernel> description = describeKernel(sema, interface, *kernel);
-    if (!description)
+    const std::optional<DescribedKernel> described = describeKernel(sema, interface, *kernel);
+    if (!described)
       return nullptr;
-    overloads.add(*description);
+    overloads.add(described->description);
   }
 
   const core::result<size_t> best = overloads.resolve(name, passed, mode);

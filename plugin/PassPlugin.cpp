@@ -2,6 +2,7 @@
 
 #include "passes/Pipeline.h"
 #include "passes/ir/Options.h"
+#include "passes/ir/Variables.h"
 #include "plugin/DiagnosticBridge.h"
 
 #include "llvm/IR/DebugInfo.h"
@@ -39,14 +40,17 @@ bool trackLines(clang::CodeGenOptions& options) {
 
 } // namespace
 
-void addPassesTo(clang::CompilerInstance& compiler, const std::vector<std::string>& options) {
+void addPassesTo(clang::CompilerInstance& compiler,
+                 const std::shared_ptr<const DirectSettings>& settings) {
   frontEndAddsPasses = true;
   const bool ownsLines = trackLines(compiler.getCodeGenOpts());
   const auto addPasses = [=, &compiler](ModulePassManager& passes, OptimizationLevel) {
-    passes.addPass(CallbackPass([options, &compiler](Module& module) {
+    passes.addPass(CallbackPass([settings, &compiler](Module& module) {
       bridgeDiagnostics(module.getContext(), compiler);
-      for (const std::string& option : options)
+      for (const std::string& option : settings->options)
         Options::record(module, option);
+      for (const std::string& symbol : settings->immutables)
+        markImmutable(module, symbol);
       if (timeTraceProfilerEnabled())
         Options::record(module,
                         "trace-granularity=" +

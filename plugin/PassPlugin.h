@@ -1,12 +1,15 @@
 // How the passes get into Clang's pipeline.
 #pragma once
 
+#include "plugin/DirectSettings.h"
+
 #include "clang/Frontend/CompilerInstance.h"
 
 namespace kiln {
 
 /// Has `compiler` run the passes, and track the source lines that they report.
-/// `options` are for a file whose annotations cannot carry them; those that it has take precedence.
-void addPassesTo(clang::CompilerInstance& compiler, const std::vector<std::string>& options = {});
+/// `settings` are read when they run; a file's own annotations take precedence.
+void addPassesTo(clang::CompilerInstance& compiler,
+                 const std::shared_ptr<const DirectSettings>& settings);
 
 } // namespace kiln

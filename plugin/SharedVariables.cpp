@@ -48,6 +48,34 @@ bool setsMembers(Sema& sema, const Stmt* code) {
          llvm::any_of(code->children(), [&](const Stmt* part) { return setsMembers(sema, part); });
 }
 
+bool isZero(const APValue& value) {
+  const auto all = [](unsigned count, auto part) {
+    return llvm::all_of(llvm::seq(count), [&](unsigned i) { return isZero(part(i)); });
+  };
+  if (value.isStruct())
+    return all(value.getStructNumBases(), [&](unsigned i) { return value.getStructBase(i); }) &&
+           all(value.getStructNumFields(), [&](unsigned i) { return value.getStructField(i); });
+  if (value.isArray())
+    return all(value.getArrayInitializedElts(),
+               [&](unsigned i) { return value.getArrayInitializedElt(i); }) &&
+           (!value.hasArrayFiller() || isZero(value.getArrayFiller()));
+  if (value.isUnion())
+    return isZero(value.getUnionValue());
+  return !value.hasValue() || (value.isInt() && value.getInt().isZero()) ||
+         (value.isFloat() && value.getFloat().isZero()) ||
+         (value.isComplexFloat() && value.getComplexFloatReal().isZero() &&
+          value.getComplexFloatImag().isZero()) ||
+         (value.isLValue() && value.isNullPointer());
+}
+
+/// As with those types, such zeros are taken for a formality. Any other value was meant.
+bool setsOnlyZeros(const VarDecl& variable, const CXXConstructExpr& construction) {
+  Expr::EvalResult result;
+  return !construction.getConstructor()->getParent()->isDynamicClass() &&
+         construction.EvaluateAsRValue(result, variable.getASTContext()) &&
+         !result.HasSideEffects && isZero(result.Val);
+}
+
 } // namespace
 
 void prepareSharedVariable(Sema& sema, VarDecl& variable) {
@@ -69,7 +97,7 @@ void prepareSharedVariable(Sema& sema, VarDecl& variable) {
     refuse(Diag::SharedInitializer) << &variable;
   else if (variable.needsDestruction(context) != QualType::DK_none)
     refuse(Diag::SharedConstructor) << element << 1;
-  else if (setsMembers(sema, construction))
+  else if (setsMembers(sema, construction) && !setsOnlyZeros(variable, *construction))
     refuse(Diag::SharedConstructor) << element << 0;
   variable.setInit(nullptr);
 }

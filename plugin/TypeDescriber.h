@@ -18,6 +18,8 @@ struct Part {
   clang::SourceLocation where;
   Place place;
   unsigned depth = 0;
+  /// In the parameter, if that may hold references here. Arrays and optionals may not.
+  std::optional<uint64_t> offset = {};
 
   Part member(const llvm::Twine& name, clang::SourceLocation declared) const {
     return {(path + "." + name).str(), declared, place, depth + 1};
@@ -28,12 +30,20 @@ struct Part {
   }
 };
 
+/// The name of a class of `std` or `std::chrono`; empty for any other.
+llvm::StringRef standardName(const clang::CXXRecordDecl* record);
+
+/// A lambda's members have the names of its captures.
+std::string nameOfMember(const clang::FieldDecl& field);
+bool capturesThisByPointer(const clang::FieldDecl& field);
+
 class TypeDescriber {
 public:
   TypeDescriber(clang::Sema& sema, clang::SourceLocation instantiationPoint,
                 TypeDescription& description)
       : sema(sema), context(sema.Context), instantiationPoint(instantiationPoint),
-        objections(description.objections), elementTypes(description.elementTypes) {}
+        objections(description.objections), elementTypes(description.elementTypes),
+        references(description.references) {}
 
   core::object_layout describe(clang::QualType type, const Part& part);
   core::type storedType(clang::QualType type, const Part& part);
@@ -101,6 +111,7 @@ private:
   clang::SourceLocation instantiationPoint;
   std::vector<TypeObjection>& objections;
   std::vector<core::element_type>& elementTypes;
+  std::vector<FoundReference>& references;
 };
 
 } // namespace kiln

@@ -105,6 +105,8 @@ config.substitutions += [
     (r"%clangxx\b", clangxx),
     (r"%gxx\b", f"g++ {flags}"),
     (r"%kiln\b", kiln),
+    (r"%whole\b", f"{kiln} -fplugin-arg-kiln-whole-program"),
+    (r"%link_step\b", words(f"-B{build}/lib/kiln")),
     (r"%link\b", words(f"-L{build}/lib", f"-Wl,-rpath,{build}/lib", "-lkiln", "-pthread")),
     (r"%cudart\b", cudart),
     (r"%cuda_headers\b", words(f"-isystem{toolkit}/include")),

@@ -1,6 +1,7 @@
 #include "passes/analysis/Reachability.h"
 
 #include "passes/ir/Kernels.h"
+#include "passes/ir/Options.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -25,14 +26,20 @@ void collectReferences(GlobalValue& value, GlobalSet& globals) {
   }
 }
 
+GlobalSet withReferences(GlobalSet reached) {
+  for (size_t next = 0; next < reached.size(); ++next)
+    collectReferences(*reached[next], reached);
+  return reached;
+}
+
+} // namespace
+
 bool callsThroughPointer(const Function& function) {
   return any_of(instructions(function), [](const Instruction& instruction) {
     const auto* call = dyn_cast<CallBase>(&instruction);
     return call && call->isIndirectCall();
   });
 }
-
-} // namespace
 
 void collectGlobals(Constant& constant, GlobalSet& globals) {
   if (auto* global = dyn_cast<GlobalValue>(&constant)) {
@@ -57,6 +64,11 @@ Constant* initializerForKernels(GlobalVariable& variable) {
   return hasInitializerForKernels(variable) ? variable.getInitializer() : nullptr;
 }
 
+void setValueForKernels(GlobalVariable& variable, Constant& value) {
+  variable.setMetadata(mark::evaluated,
+                       MDNode::get(variable.getContext(), ConstantAsMetadata::get(&value)));
+}
+
 bool usesFunctionPointers(const GlobalValue& value) {
   const auto* function = dyn_cast<Function>(&value);
   return function && isOutlined(*function) &&
@@ -66,11 +78,17 @@ bool usesFunctionPointers(const GlobalValue& value) {
 GlobalSet reachedByKernels(Module& module) { return reachedBy(rootsOf(module)); }
 
 GlobalSet reachedBy(ArrayRef<Function*> roots) {
-  GlobalSet reached;
-  reached.insert_range(roots);
-  for (size_t next = 0; next < reached.size(); ++next)
-    collectReferences(*reached[next], reached);
-  return reached;
+  return withReferences({roots.begin(), roots.end()});
+}
+
+GlobalSet mayBeReachedByKernels(Module& module) {
+  const bool isOfWholeProgram = Options::of(module).wholeProgram;
+  GlobalSet roots;
+  for (GlobalValue& value : module.global_values())
+    if ((isa<Function>(value) && isRoot(cast<Function>(value))) ||
+        (isOfWholeProgram && !value.isDiscardableIfUnused() && value.getName() != "main"))
+      roots.insert(&value);
+  return withReferences(std::move(roots));
 }
 
 ReferenceGraph::ReferenceGraph(Module& module) : all(reachedByKernels(module)) {

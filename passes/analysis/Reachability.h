@@ -18,6 +18,10 @@ bool hasInitializerForKernels(const llvm::GlobalVariable& variable);
 /// That initialiser, or else the value that `kiln-evaluate-constants` found, or else null.
 llvm::Constant* initializerForKernels(llvm::GlobalVariable& variable);
 
+void setValueForKernels(llvm::GlobalVariable& variable, llvm::Constant& value);
+
+bool callsThroughPointer(const llvm::Function& function);
+
 /// Whether `value` is outlined code that is pointed to, or that calls through a pointer.
 bool usesFunctionPointers(const llvm::GlobalValue& value);
 
@@ -26,6 +30,9 @@ GlobalSet reachedBy(llvm::ArrayRef<llvm::Function*> roots);
 
 /// That, for all kernels and exports.
 GlobalSet reachedByKernels(llvm::Module& module);
+
+/// In a file of a whole program, also what the kernels of other files could get to.
+GlobalSet mayBeReachedByKernels(llvm::Module& module);
 
 /// Who mentions whom among `reachedByKernels`. A call through a pointer may go to any function
 /// whose address is taken, as one kernel can leave such a pointer in memory for another.

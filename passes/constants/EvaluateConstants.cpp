@@ -11,6 +11,7 @@
 #include "passes/constants/HostCopy.h"
 #include "passes/constants/Interpreter.h"
 #include "passes/ir/Kernels.h"
+#include "passes/ir/Options.h"
 #include "passes/ir/StaticGuards.h"
 
 using namespace llvm;
@@ -44,11 +45,6 @@ SetVector<BasicBlock*> candidatesFor(GlobalVariable& variable, GlobalVariable* g
   return starts;
 }
 
-void record(GlobalVariable& variable, Constant* value) {
-  variable.setMetadata(mark::evaluated,
-                       MDNode::get(variable.getContext(), ConstantAsMetadata::get(value)));
-}
-
 class Evaluation {
 public:
   /// Whether `variable` has a value now that it did not have before.
@@ -58,14 +54,15 @@ public:
       return guarded && evaluate(*guarded);
     }
     if (!attributeOf(variable, mark::immutable) || variable.isConstant() ||
+        variable.getMetadata(mark::evaluated) || variable.isExternallyInitialized() ||
         !variable.hasInitializer() || !tried.insert(&variable).second)
       return false;
     GlobalVariable* guard = guardOf(variable);
     Constant* value = run(variable, guard);
     if (value)
-      record(variable, value);
+      setValueForKernels(variable, *value);
     if (value && guard)
-      record(*guard, ConstantInt::get(guard->getValueType(), 1));
+      setValueForKernels(*guard, *ConstantInt::get(guard->getValueType(), 1));
     return value != nullptr;
   }
 
@@ -116,6 +113,10 @@ void evaluateConstants(Module& module, ModuleAnalysisManager& /*analyses*/) {
         grew |= evaluation.evaluate(*variable);
   }
   for_each(evaluation.hostCopiesInDoubt(), giveValue);
+  // Another file's kernel may reach any. The host's own code for those stays as it is.
+  if (Options::of(module).wholeProgram)
+    for (GlobalVariable* variable : to_vector(make_pointer_range(module.globals())))
+      evaluation.evaluate(*variable);
 }
 
 } // namespace kiln

@@ -8,8 +8,6 @@
 #include "passes/ir/Symbols.h"
 #include "passes/rewrite/Rewriting.h"
 
-#include "llvm/Transforms/Utils/Cloning.h"
-
 using namespace llvm;
 
 namespace kiln {
@@ -34,25 +32,9 @@ GlobalObject* declareIn(Module& device, GlobalValue& value) {
   return copy;
 }
 
-/// Debug information can name any of the host's symbols, as a template's argument.
-struct NullForHostSymbols final : ValueMaterializer {
-  Value* materialize(Value* value) override {
-    return isa<GlobalValue>(value) ? Constant::getNullValue(value->getType()) : nullptr;
-  }
-};
-
 void define(GlobalValue& value, ValueToValueMapTy& copies) {
   if (auto* function = dyn_cast<Function>(&value); function && !function->isDeclaration()) {
-    auto* copy = cast<Function>(copies[function]);
-    for (auto [from, to] : zip_equal(function->args(), copy->args())) {
-      to.setName(from.getName());
-      copies[&from] = &to;
-    }
-    SmallVector<ReturnInst*> returns;
-    NullForHostSymbols materializer;
-    CloneFunctionInto(copy, function, copies, CloneFunctionChangeType::ClonedModule, returns,
-                      /*NameSuffix=*/"", /*CodeInfo=*/nullptr, /*TypeMapper=*/nullptr,
-                      &materializer);
+    cloneIntoOtherModule(*function, cast<Function>(*copies[function]), copies);
   } else if (auto* variable = dyn_cast<GlobalVariable>(&value);
              variable && hasInitializerForKernels(*variable)) {
     cast<GlobalVariable>(copies[variable])

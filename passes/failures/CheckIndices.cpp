@@ -1,5 +1,5 @@
-// Views call an empty hook with each index. Under the `checked` option it becomes a test; without,
-// it goes.
+// Views call a hook with each index, and another with what a change of shape requires. Under the
+// `checked` option those become tests; without, they go.
 //
 //   call void @__kiln_check_index(i64 %i, i64 %n)   ; before
 //
@@ -8,6 +8,7 @@
 #include "passes/Passes.h"
 #include "passes/ir/Kernels.h"
 #include "passes/ir/Options.h"
+#include "passes/ir/Views.h"
 #include "passes/rewrite/Failure.h"
 #include "passes/rewrite/Rewriting.h"
 
@@ -23,19 +24,29 @@ void addTest(CallBase& hook) {
          {.format = "index %zd is out of range for an extent of %zd", .numbers = {index, extent}});
 }
 
+void addRequirement(CallBase& hook) {
+  failIf(*IRBuilder<>(&hook).CreateNot(hook.getArgOperand(0)), hook,
+         {.format = "%s", .text = hook.getArgOperand(1)});
+}
+
 } // namespace
 
 void checkIndices(Module& module, ModuleAnalysisManager& /*analyses*/) {
   const bool checked = Options::of(module).checked;
   for (Function* function : outlinedFunctions(module)) {
-    if (attributeOf(*function, mark::outlined) != "__kiln_check_index")
+    const StringRef name = *attributeOf(*function, mark::outlined);
+    if (name != "__kiln_check_index" && name != "__kiln_require")
       continue;
     for (CallBase* hook : callsOf(*function)) {
       if (checked)
-        addTest(*hook);
+        (name == "__kiln_require" ? addRequirement : addTest)(*hook);
       hook->eraseFromParent();
     }
   }
+  if (Function* marker = module.getFunction(deviceElementMarker))
+    for (CallBase* call : callsOf(*marker))
+      if (isOutlined(*call->getFunction()))
+        call->eraseFromParent();
 }
 
 } // namespace kiln

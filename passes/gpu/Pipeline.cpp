@@ -1,8 +1,10 @@
 #include "passes/gpu/Pipeline.h"
 
 #include "passes/Passes.h"
+#include "passes/analysis/Reachability.h"
 #include "passes/gpu/portability/LongDouble.h"
 #include "passes/ir/Diagnostic.h"
+#include "passes/ir/Marks.h"
 #include "passes/manager/Steps.h"
 
 using namespace llvm;
@@ -11,6 +13,10 @@ namespace kiln {
 namespace {
 
 bool hasNoErrors(Module& module) { return !hasErrors(module); }
+
+bool usesPointersToCode(Module& module) {
+  return module.getFunction(mark::isTable) || any_of(module, callsThroughPointer);
+}
 
 } // namespace
 
@@ -42,6 +48,7 @@ ModulePassManager buildDevicePipeline(Build build) {
   Step::stage(Stage::Simplify, {
     relateIndices, // before sums lose their flags
     simplify,
+    Step::when(usesPointersToCode, {foldTableChecks, promoteCalls, lowerTableChecks, simplify}),
     unrollOverArrays,
     Step::when(usesLongDouble, {demoteLongDouble, simplify}),
     lowerWideIntegers,

@@ -11,6 +11,8 @@ inline constexpr llvm::StringLiteral prefix = "kiln.";
 inline constexpr llvm::StringLiteral entry = "kiln.entry";
 /// On `detail::entry`, followed by the kernel's description.
 inline constexpr llvm::StringLiteral description = "kiln.description:";
+/// On `detail::entry`, followed by its `HostReferences`.
+inline constexpr llvm::StringLiteral references = "kiln.references:";
 /// On `detail::make_default`, with the kernel and the parameter's position as its arguments.
 inline constexpr llvm::StringLiteral defaultArgument = "kiln.default";
 /// On any one entry, followed by a plugin option.
@@ -22,6 +24,8 @@ inline constexpr llvm::StringLiteral end = "kiln.end";
 
 /// Beside `device`, on a function that passes or returns objects by value.
 inline constexpr llvm::StringLiteral hostConvention = "kiln.host_convention";
+/// Beside `device`, on an `extern "C"` function in a namespace, followed by its qualified name.
+inline constexpr llvm::StringLiteral qualifiedName = "kiln.qualified_name:";
 /// On the entry of an exported function, followed by the convention that its attribute names.
 inline constexpr llvm::StringLiteral convention = "kiln.convention:";
 

@@ -87,6 +87,24 @@ void addCompileUnit(Module& device, const Module& host, ValueToValueMapTy& copie
   copies.MD()[original].reset(unit);
 }
 
+void addSharedCompileUnit(Module& joined, ArrayRef<const Module*> files,
+                          ValueToValueMapTy& copies) {
+  DICompileUnit* unit = nullptr;
+  for (DICompileUnit* original :
+       map_range(files, [](const Module* file) { return unitOf(*file); })) {
+    if (original && !unit) {
+      DIBuilder builder(joined);
+      unit =
+          builder.createCompileUnit(original->getSourceLanguage(), original->getFile(),
+                                    original->getProducer(), original->isOptimized(), /*Flags=*/"",
+                                    /*RV=*/0, /*SplitName=*/"", original->getEmissionKind());
+      builder.finalize();
+    }
+    if (original)
+      copies.MD()[original].reset(unit);
+  }
+}
+
 void finishDebugInfo(Module& device, const Module& host) {
   if (debugLevelOf(device) == DebugLevel::Variables)
     return describeVariables(device, host);

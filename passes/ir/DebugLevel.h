@@ -21,6 +21,10 @@ DebugLevel debugLevelOf(const llvm::Module& module);
 void addCompileUnit(llvm::Module& device, const llvm::Module& host,
                     llvm::ValueToValueMapTy& copies);
 
+/// The same for a module that is made of several `files`. The first one's level counts.
+void addSharedCompileUnit(llvm::Module& joined, llvm::ArrayRef<const llvm::Module*> files,
+                          llvm::ValueToValueMapTy& copies);
+
 /// Once the functions are copied: drops what the level does not need, and adds the variables.
 void finishDebugInfo(llvm::Module& device, const llvm::Module& host);
 

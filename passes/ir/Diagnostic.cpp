@@ -123,7 +123,8 @@ bool hasErrors(const LLVMContext& context) { return context.getDiagHandlerPtr()-
 bool hasErrors(const Module& module) { return hasErrors(module.getContext()); }
 
 std::string displayName(const GlobalValue& value) {
-  return demangle(attributeOf(value, mark::outlined).value_or(value.getName()));
+  return demangle(
+      attributeOf(value, mark::outlined).value_or(value.getName()).split(hostNameSuffix).first);
 }
 
 std::string siteOf(const Instruction& instruction) {

@@ -19,6 +19,10 @@ SmallVector<Function*> kernelsOf(Module& module) {
   return to_vector(make_pointer_range(make_filter_range(module, isKernel)));
 }
 
+Function& hostFunctionOf(const Function& kernel) {
+  return *kernel.getParent()->getFunction(kernel.getFnAttribute(mark::kernel).getValueAsString());
+}
+
 std::optional<StringRef> attributeOf(const GlobalValue& value, StringRef name) {
   Attribute found;
   if (const auto* function = dyn_cast<Function>(&value))

@@ -11,6 +11,12 @@ namespace kiln {
 bool isKernel(const llvm::Function& function);
 llvm::SmallVector<llvm::Function*> kernelsOf(llvm::Module& module);
 
+/// The user's function that `kernel` stands for, while that is in the module.
+llvm::Function& hostFunctionOf(const llvm::Function& kernel);
+
+/// Joins a `static` name and its file's id, in the name that the link step knows.
+inline constexpr llvm::StringLiteral hostNameSuffix = ".kiln.";
+
 inline bool isExport(const llvm::Function& function) {
   return function.hasFnAttribute(mark::exported);
 }

@@ -17,6 +17,11 @@ inline bool isRelocatable(const llvm::Module& device) {
   });
 }
 
+/// Whether the module's kernels may meet code of other files when they are launched.
+inline bool linksAtLaunch(const llvm::Module& module) {
+  return llvm::any_of(module, isImport) || llvm::any_of(module, isExport);
+}
+
 /// Keeps the private symbols of a file that exports apart from those of the files that it joins.
 std::string linkTagOf(const llvm::Module& host);
 

@@ -55,10 +55,10 @@ Expected<Options> Options::parse(ArrayRef<std::string> arguments) {
   Options options;
   for (const StringRef argument : arguments) {
     const auto [name, value] = argument.split('=');
-    if (name == "checked") {
+    if (name == "checked" || name == "whole-program") {
       if (argument != name)
-        return createStringError("the Kiln option 'checked' takes no value");
-      options.checked = true;
+        return createStringError("the Kiln option '" + name + "' takes no value");
+      (name == "checked" ? options.checked : options.wholeProgram) = true;
       continue;
     }
     if (name == "stack-bytes") {
@@ -73,12 +73,21 @@ Expected<Options> Options::parse(ArrayRef<std::string> arguments) {
         return createStringError("the Kiln option 'jobs' needs a number of 1 or more");
       continue;
     }
+    if (argument == "link-step") {
+      options.wholeProgram = false;
+      options.isLinkStep = true;
+      continue;
+    }
+    if (name == "file-id") {
+      options.fileId = value;
+      continue;
+    }
     if (name == "trace-granularity" && to_integer(value, options.traceGranularity, 10))
       continue;
     if (!is_contained({"arch", "save-temps", "cuda-path"}, name))
       return createStringError("unknown Kiln option '" + name +
                                "'; the options are arch=LIST, checked, cuda-path=DIR, jobs=N, "
-                               "save-temps=DIR and stack-bytes=N");
+                               "save-temps=DIR, stack-bytes=N and whole-program");
     if (value.empty())
       return createStringError("the Kiln option '" + name + "' needs a value: -fplugin-arg-kiln-" +
                                name + (name == "arch" ? "=sm_80,sm_90" : "=DIR"));

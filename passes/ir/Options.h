@@ -20,7 +20,10 @@ struct Options {
   unsigned jobs = 0; ///< the most threads that compile at once; 0 is one for each core
   /// Clang's `-ftime-trace-granularity`, which the plugin passes on for those threads.
   unsigned traceGranularity = 500;
-  bool checked = false; ///< kernels test each index of a view
+  bool checked = false;      ///< kernels test each index of a view
+  bool wholeProgram = false; ///< the object keeps its IR, for the link step
+  bool isLinkStep = false;   ///< the module was put together from such IR
+  std::string fileId;        ///< tells this source file from the program's others
 
   /// Each argument is NAME or NAME=VALUE; a later one overrides an earlier one.
   static llvm::Expected<Options> parse(llvm::ArrayRef<std::string> arguments);

@@ -20,6 +20,9 @@ std::string ptxSpelling(StringRef name) {
 }
 
 std::string deviceSymbolOf(const Function& kernel) {
+  if (kernel.hasMetadata(mark::description))
+    if (std::string chosen = readDescription(kernel).symbol; !chosen.empty())
+      return chosen;
   return ptxSpelling(kernel.getFnAttribute(mark::kernel).getValueAsString());
 }
 

@@ -14,7 +14,7 @@ using namespace llvm;
 namespace kiln {
 
 void markImporters(Module& module, ModuleAnalysisManager& analyses) {
-  if (none_of(module, isImport) && none_of(module, isExport))
+  if (!linksAtLaunch(module))
     return;
   const GlobalSet importing = ReferenceGraph(module).reaching(isImport);
   for (Function* kernel : kernelsOf(module)) {

@@ -6,6 +6,8 @@
 //
 //   module asm ".globl kiln_export.wave"       ; after
 //   declare extern_weak float @wave(float)     ; each call first tests for null
+#include "passes/linking/WeakenImports.h"
+
 #include "passes/Passes.h"
 #include "passes/ir/Diagnostic.h"
 #include "passes/ir/Linking.h"
@@ -35,17 +37,21 @@ void weaken(Function& function) {
 
 } // namespace
 
-void weakenImports(Module& module, ModuleAnalysisManager& /*analyses*/) {
+void weakenImport(Function& import) {
+  Module& module = *import.getParent();
+  const StringRef symbol = import.getFnAttribute(mark::hostSymbol).getValueAsString();
+  if (Function* original = module.getFunction(symbol))
+    weaken(*original);
   // A program does not link against a shared library with an undefined symbol, used or not.
   const bool mayBeShared =
       module.getPICLevel() != PICLevel::NotPIC && module.getPIELevel() == PIELevel::Default;
-  for (const Function& import : make_filter_range(module, isImport)) {
-    const StringRef symbol = import.getFnAttribute(mark::hostSymbol).getValueAsString();
-    if (Function* original = module.getFunction(symbol))
-      weaken(*original);
-    if (!mayBeShared || symbol.starts_with("_Z"))
-      module.appendModuleInlineAsm(".globl \"" + anchorOf(symbol) + "\"");
-  }
+  if (!mayBeShared || symbol.starts_with("_Z"))
+    module.appendModuleInlineAsm(".globl \"" + anchorOf(symbol) + "\"");
+}
+
+void weakenImports(Module& module, ModuleAnalysisManager& /*analyses*/) {
+  for (Function& import : make_filter_range(module, isImport))
+    weakenImport(import);
 }
 
 } // namespace kiln

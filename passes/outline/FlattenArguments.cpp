@@ -57,22 +57,37 @@ Function* declareFlat(Function& entry, const core::kernel& description) {
 }
 
 /// Rebuilds the object of `parameter` from the arguments at `next`, and moves `next` past them.
+/// What it refers to on the host gets a local copy.
 Value* rebuildObject(IRBuilder<>& builder, const core::parameter& parameter, Argument*& next) {
-  AllocaInst* object = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), parameter.size),
-                                            nullptr, parameter.name);
-  object->setAlignment(Align(parameter.alignment));
+  SmallVector<AllocaInst*> objects;
+  const auto addObject = [&](uint64_t size, uint64_t alignment, const Twine& name) {
+    objects.push_back(
+        builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), size), nullptr, name));
+    objects.back()->setAlignment(Align(alignment));
+  };
+  const auto memberOf = [&](uint32_t object, uint64_t offset) {
+    return std::pair(builder.CreateInBoundsPtrAdd(objects[object], builder.getInt64(offset)),
+                     commonAlignment(objects[object]->getAlign(), offset));
+  };
+  addObject(parameter.size, parameter.alignment, parameter.name);
+  for (const core::referent& each : parameter.referents)
+    addObject(each.size, each.alignment, "");
+
   for (const core::leaf& leaf : parameter.leaves) {
     Argument* argument = next++;
     if (!leaf.is_stored())
       continue;
-    Value* member = builder.CreateInBoundsPtrAdd(object, builder.getInt64(leaf.object_offset));
-    const Align alignment = commonAlignment(object->getAlign(), leaf.object_offset);
+    const auto [member, alignment] = memberOf(leaf.referent, leaf.object_offset);
     if (leaf.type == core::primitive::bytes)
       builder.CreateMemCpy(member, alignment, argument, Align(leaf.alignment), leaf.size);
     else
       builder.CreateAlignedStore(argument, member, alignment);
   }
-  return object;
+  for (const auto& [each, copy] : zip_equal(parameter.referents, drop_begin(objects))) {
+    const auto [pointer, alignment] = memberOf(each.holder, each.pointer_offset);
+    builder.CreateAlignedStore(copy, pointer, alignment);
+  }
+  return objects.front();
 }
 
 CallInst* callEntry(Function& flat, Function& entry, const core::kernel& description) {

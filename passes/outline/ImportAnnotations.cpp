@@ -34,11 +34,6 @@ std::string defaultArgumentKey(const Constant& row) {
   return (Twine(position) + " " + firstArgument(row)->getName()).str();
 }
 
-void markImmutable(GlobalVariable* variable) {
-  if (variable) // Clang may never have emitted it
-    variable->addAttribute(mark::immutable);
-}
-
 void import(Module& module, const Constant& row, StringRef text) {
   Value* subject = row.getOperand(Subject);
   if (text == annotation::entry)
@@ -47,12 +42,16 @@ void import(Module& module, const Constant& row, StringRef text) {
     cast<Function>(subject)->addFnAttr(mark::defaultArgument, defaultArgumentKey(row));
   else if (text.consume_front(annotation::description))
     setDescription(*cast<Function>(subject), text);
+  else if (text.consume_front(annotation::references))
+    cast<Function>(subject)->addFnAttr(mark::references, text);
+  else if (text.consume_front(annotation::qualifiedName))
+    cast<Function>(subject)->addFnAttr(mark::qualifiedName, text);
   else if (text.consume_front(annotation::option))
     Options::record(module, text);
   else if (text == annotation::cooperative)
     cast<Function>(subject)->addFnAttr(mark::cooperative);
   else if (text.consume_front(annotation::immutable))
-    markImmutable(module.getNamedGlobal(text));
+    markImmutable(module, text);
   else if (text == annotation::fastMath)
     cast<Function>(subject)->addFnAttr(mark::fastMath);
   else if (text == annotation::maxRegisters)

@@ -6,19 +6,31 @@
 #include "passes/Passes.h"
 #include "passes/ir/Diagnostic.h"
 #include "passes/ir/Operations.h"
+#include "passes/ir/Views.h"
 #include "passes/rewrite/Rewriting.h"
 
 using namespace llvm;
 
 namespace kiln {
+namespace {
+
+/// Empty unless only a kernel may call `function`.
+std::string subjectOf(const Function& function) {
+  if (function.getName() == deviceElementMarker)
+    return "an element of a device_array";
+  if (!isPrimitive(function))
+    return "";
+  const StringRef name = findPrimitive(function)->primitive;
+  return name == "special_register" ? "a thread or block index" : ("kiln::" + name).str();
+}
+
+} // namespace
 
 void guardHostUses(Module& module, ModuleAnalysisManager& /*analyses*/) {
   for (Function& primitive : make_early_inc_range(module)) {
-    if (!isPrimitive(primitive))
+    const std::string what = subjectOf(primitive);
+    if (what.empty())
       continue;
-    const StringRef name = findPrimitive(primitive)->primitive;
-    const std::string what =
-        name == "special_register" ? "a thread or block index" : ("kiln::" + name).str();
     for (CallBase* call : callsOf(primitive)) {
       IRBuilder<> builder(call);
       CallInst* guard =

@@ -28,7 +28,7 @@ uint64_t numberOf(const GlobalValue& value, StringRef name) {
 
 core::linked_function describe(const Function& function) {
   const StringRef symbol = function.getFnAttribute(mark::hostSymbol).getValueAsString();
-  return {.name = demangle(symbol),
+  return {.name = demangle(attributeOf(function, mark::qualifiedName).value_or(symbol)),
           .symbol = symbol.str(),
           .signature = function.getFnAttribute(mark::signature).getValueAsString().str(),
           .host_convention = function.hasFnAttribute(mark::hostConvention)};
@@ -118,7 +118,7 @@ private:
 
 core::link_table buildLinkTable(Module& module, ModuleAnalysisManager& analyses,
                                 function_ref<core::address_index(Constant*)> addAddress) {
-  if (none_of(module, isImport) && none_of(module, isExport))
+  if (!linksAtLaunch(module))
     return {};
   return TableBuilder(module, analyses, addAddress).build();
 }

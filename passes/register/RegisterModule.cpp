@@ -74,18 +74,14 @@ Function* addCallWithRecord(GlobalVariable& record, StringRef callee) {
   return function;
 }
 
-void replaceBodyWithError(Function& host, GlobalVariable& record, unsigned index) {
-  const GlobalValue::LinkageTypes linkage = host.getLinkage();
-  host.deleteBody();
-  host.setLinkage(linkage);
-  host.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
-  host.removeFnAttr(Attribute::Memory);
-  host.removeFnAttr(Attribute::WillReturn);
-
-  IRBuilder<> builder(BasicBlock::Create(host.getContext(), "", &host));
-  callExternal(builder, "kiln_kernel_called", builder.getVoidTy(),
-               {&record, builder.getInt32(index)});
-  builder.CreateUnreachable();
+/// The host function of a deferred kernel is in another object, and `host` is only a copy.
+Constant* addressOf(Function& host) {
+  const std::optional<StringRef> name = attributeOf(host, mark::hostName);
+  if (!name)
+    return &host;
+  host.setName(host.getName() + ".copy");
+  return Function::Create(host.getFunctionType(), GlobalValue::ExternalLinkage, *name,
+                          host.getParent());
 }
 
 } // namespace
@@ -113,12 +109,13 @@ void registerModule(Module& module, ModuleAnalysisManager& analyses) {
 
   SmallVector<Function*> hostFunctions;
   for (Function* entry : kernelsOf(module)) {
-    Function* host = module.getFunction(attributeOf(*entry, mark::kernel).value_or(""));
+    Function* host = &hostFunctionOf(*entry);
+    const std::string name = host->getName().str();
     hostFunctions.push_back(host);
     core::kernel& kernel = manifest.kernels.emplace_back(descriptionOf(*entry, analyses));
-    kernel.address = addAddress(host);
+    kernel.address = addAddress(addressOf(*host));
     for (auto [position, parameter] : enumerate(kernel.parameters))
-      if (Function* maker = defaultMakers.lookup((Twine(position) + " " + host->getName()).str()))
+      if (Function* maker = defaultMakers.lookup((Twine(position) + " " + name).str()))
         parameter.default_value = addAddress(maker);
     kernel.cpu.entry = addAddress(entry);
     eraseKernelRole(*entry);
@@ -133,7 +130,8 @@ void registerModule(Module& module, ModuleAnalysisManager& analyses) {
 
   GlobalVariable& record = *addRecord(module, manifest, addresses);
   for (const auto [index, host] : enumerate(hostFunctions))
-    replaceBodyWithError(*host, record, index);
+    replaceBodyWithFatalCall(*host, "kiln_kernel_called",
+                             {&record, IRBuilder<>(module.getContext()).getInt32(index)});
   appendToGlobalCtors(module, addCallWithRecord(record, "kiln_register_module"),
                       registrationPriority);
   appendToGlobalDtors(module, addCallWithRecord(record, "kiln_unregister_module"),

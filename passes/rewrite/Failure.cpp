@@ -1,5 +1,6 @@
 #include "passes/rewrite/Failure.h"
 
+#include "passes/ir/Diagnostic.h"
 #include "passes/ir/Kernels.h"
 #include "passes/rewrite/PassDown.h"
 #include "passes/rewrite/Rewriting.h"
@@ -43,6 +44,13 @@ void failIf(Value& condition, Instruction& where, const Failure& failure) {
   failAt(*SplitBlockAndInsertIfThen(&condition, &where, /*Unreachable=*/true,
                                     MDBuilder(where.getContext()).createUnlikelyBranchWeights()),
          failure, where.getDebugLoc());
+}
+
+void nameSitesInPlace(Module& module) {
+  if (Function* site = module.getFunction(mark::site))
+    passDown(
+        *site, [&](CallBase& use) { return internString(module, siteOf(use)); },
+        [](const Function&) { return true; });
 }
 
 StringRef calleeNameOf(const Instruction& instruction) {

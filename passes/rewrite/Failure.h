@@ -33,6 +33,9 @@ void failAt(llvm::Instruction& where, const Failure& failure, const llvm::DebugL
 /// Fails just before `where`, and at its line, if `condition` holds.
 void failIf(llvm::Value& condition, llvm::Instruction& where, const Failure& failure);
 
+/// For failures that are added after `kiln-locate-failures`: each names its own line.
+void nameSitesInPlace(llvm::Module& module);
+
 /// The name that the function which `instruction` calls has in the source file's own code; empty if
 /// it is no direct call.
 llvm::StringRef calleeNameOf(const llvm::Instruction& instruction);

@@ -6,6 +6,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/xxhash.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -74,6 +75,30 @@ Constant* internString(Module& module, StringRef text) {
   variable->setAlignment(Align(1));
   variable->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
   return variable;
+}
+
+void cloneIntoOtherModule(const Function& original, Function& copy, ValueToValueMapTy& copies) {
+  for (auto [from, to] : zip_equal(original.args(), copy.args())) {
+    to.setName(from.getName());
+    copies[&from] = &to;
+  }
+  SmallVector<ReturnInst*> returns;
+  NullForOtherGlobals materializer;
+  CloneFunctionInto(&copy, &original, copies, CloneFunctionChangeType::ClonedModule, returns,
+                    /*NameSuffix=*/"", /*CodeInfo=*/nullptr, /*TypeMapper=*/nullptr, &materializer);
+}
+
+void replaceBodyWithFatalCall(Function& function, StringRef callee, ArrayRef<Value*> arguments) {
+  const GlobalValue::LinkageTypes linkage = function.getLinkage();
+  function.deleteBody();
+  function.setLinkage(linkage);
+  function.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+  function.removeFnAttr(Attribute::Memory);
+  function.removeFnAttr(Attribute::WillReturn);
+
+  IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
+  callExternal(builder, callee, builder.getVoidTy(), arguments);
+  builder.CreateUnreachable();
 }
 
 void eraseTogether(ArrayRef<GlobalValue*> values) {

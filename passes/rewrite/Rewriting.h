@@ -3,6 +3,7 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
 
 namespace kiln {
 
@@ -45,6 +46,23 @@ void freezeConstantOperands(llvm::Instruction& user,
 
 /// A string constant; equal texts give the same pointer.
 llvm::Constant* internString(llvm::Module& module, llvm::StringRef text);
+
+/// Debug information can name any of a module's symbols, as a template's argument.
+struct NullForOtherGlobals final : llvm::ValueMaterializer {
+  llvm::Value* materialize(llvm::Value* value) override {
+    return llvm::isa<llvm::GlobalValue>(value) ? llvm::Constant::getNullValue(value->getType())
+                                               : nullptr;
+  }
+};
+
+/// Gives `copy` the body of `original`. `copies` has each global that its code mentions.
+void cloneIntoOtherModule(const llvm::Function& original, llvm::Function& copy,
+                          llvm::ValueToValueMapTy& copies);
+
+/// Leaves `function` nothing but a call of `callee`, which does not return, and an address of its
+/// own.
+void replaceBodyWithFatalCall(llvm::Function& function, llvm::StringRef callee,
+                              llvm::ArrayRef<llvm::Value*> arguments);
 
 /// Erases `values`, which only each other may use.
 void eraseTogether(llvm::ArrayRef<llvm::GlobalValue*> values);

@@ -25,7 +25,12 @@ ModRefInfo effectOf(const Use& use) {
   return writes ? ModRefInfo::Mod : ModRefInfo::NoModRef;
 }
 
-void check(const GlobalVariable& variable, const Value& address, const GlobalSet& deviceCode) {
+struct DeviceCode {
+  GlobalSet certain;
+  GlobalSet possible;
+};
+
+void check(const GlobalVariable& variable, const Value& address, const DeviceCode& deviceCode) {
   for (const Use& use : address.uses()) {
     if (isa<GEPOperator>(use.getUser()))
       check(variable, *use.getUser(), deviceCode);
@@ -34,12 +39,13 @@ void check(const GlobalVariable& variable, const Value& address, const GlobalSet
       continue;
     auto& access = cast<Instruction>(*use.getUser());
     const std::string name = "'" + displayName(variable) + "'";
-    if (deviceCode.contains(access.getFunction())) {
+    if (deviceCode.certain.contains(access.getFunction())) {
       if (isModSet(effect) && isConstantVariable(variable))
         report(access, DS_Error,
                name +
                    " is in constant memory, which a kernel cannot write; make it [[kiln::device]]");
-    } else if (access.getFunction()->getSection() != ".text.startup" && // its initialiser
+    } else if (!deviceCode.possible.contains(access.getFunction()) &&
+               access.getFunction()->getSection() != ".text.startup" && // its initialiser
                (isModSet(effect) || !isConstantVariable(variable))) {
       report(access, DS_Warning,
              "host code does not reach the GPU's " + name +
@@ -51,12 +57,12 @@ void check(const GlobalVariable& variable, const Value& address, const GlobalSet
 } // namespace
 
 void checkVariableAccess(Module& module, ModuleAnalysisManager& /*analyses*/) {
-  std::optional<GlobalSet> deviceCode;
+  std::optional<DeviceCode> deviceCode;
   for (const GlobalVariable& variable : module.globals()) {
     if (!variableSymbolOf(variable) || variable.isConstant())
       continue;
     if (!deviceCode)
-      deviceCode = reachedByKernels(module);
+      deviceCode = {reachedByKernels(module), mayBeReachedByKernels(module)};
     check(variable, variable, *deviceCode);
   }
 }

@@ -38,7 +38,7 @@ constexpr int fallback(...) { return 0; }
 }
 
 int counter = 5;
-static float scale = 2;
+static float scale = 2; void rescale() { scale = 3; }
 thread_local int mine;
 extern thread_local int theirs;
 extern const int limit;

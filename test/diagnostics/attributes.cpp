@@ -55,7 +55,7 @@ struct large {
 // kiln::shared
 
 struct counter {
-  int count = 0;
+  int count = 1;
 };
 struct resource {
   ~resource();

@@ -37,9 +37,9 @@ struct nest<0> {
 struct widget {
   int size;
   void captures(int n, std::vector<int> cells) {
-    kiln::parallel_for(1, [&](auto) { return n; });            // expected-error {{by reference}}
+    kiln::parallel_for(1, [&](auto) { return n; });
     kiln::parallel_for(1, [cells](auto) { return cells[0]; }); // expected-error {{'cells' cannot}}
-    kiln::parallel_for(1, [this](auto) { return size; });      // expected-error {{capture *this}}
+    kiln::parallel_for(1, [this](auto) { return size; });
     kiln::parallel_for(1, [n, *this](auto) { return n + size; });
   }
 };

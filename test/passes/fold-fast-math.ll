@@ -20,3 +20,13 @@ define float @negative_base() {
   %power = call float @__nv_fast_powf(float -2.0, float 2.0)
   ret float %power
 }
+
+; CHECK-LABEL: @inexact(
+; CHECK-NEXT:  call float @__nv_fast_log2f(
+; CHECK-NEXT:  call float @__nv_fast_powf(
+define float @inexact() {
+  %bits = call float @__nv_fast_log2f(float 3.0)
+  %root = call float @__nv_fast_powf(float 2.0, float 0.5)
+  %sum = fadd float %bits, %root
+  ret float %sum
+}

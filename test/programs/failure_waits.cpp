@@ -102,7 +102,8 @@ void others_do_not_hang() {
   CHECK_EQ(kiln::to_host(out)[62], 8);
 
   kiln::parallel_for(1 << 20, [](kiln::index_t i) { assert(i < 0); });
-  CHECK_THROWS(kiln::synchronize(), "kernel 'kiln::parallel_for' failed", "i < 0");
+  CHECK_THROWS(kiln::synchronize(), "kernel 'kiln::parallel_for in others_do_not_hang at ",
+               "i < 0");
   kiln::synchronize();
 }
 

@@ -5,7 +5,7 @@
 // RUN: %kiln -O1 -fplugin-arg-kiln-checked %s %link -o %t.checked
 // RUN: env KILN_DEVICE=cpu %t.checked 2>&1 | FileCheck %s --implicit-check-not warning
 // CHECK: kiln: warning: in a launch of 'twice', argument 1 ('p') points to ordinary host memory
-// CHECK: kiln: warning: in a launch of 'kiln::parallel_for', argument 2 ('body.p{{.*}}') points to
+// CHECK: kiln: warning: in a launch of 'kiln::parallel_for in {{.*}}', argument 2 ('body.p{{.*}}') points to
 // CHECK: kiln: warning: in a launch of 'sum', argument 1 ('job.from') points to
 #include <kiln/kiln.hpp>
 
@@ -66,7 +66,7 @@ int main() {
     CHECK_EQ(kiln::to_host(device)[0], 501);
   } else {
     CHECK_THROWS(by_pointer(), "cannot launch 'twice': argument 1 ('p') points to ordinary host");
-    CHECK_THROWS(by_span(), "'kiln::parallel_for'", "('body.p", "points to ordinary host");
+    CHECK_THROWS(by_span(), "'kiln::parallel_for in ", "('body.p", "points to ordinary host");
     CHECK_THROWS(in_struct(), "argument 1 ('job.from')");
   }
 

@@ -70,9 +70,9 @@ using kiln::index_t;
 // CHECK-DAG: plain{{.*}}: fixed
 [[kiln::kernel, kiln::no_variants]] void plain(int* y) { y[kiln::grid()] = 1; }
 
-// CHECK-DAG: parallel_for_1d{{.*}}: free up to leaf 0{{$}}
-// CHECK-DAG: parallel_for_2d{{.*}}: free up to leaf 1{{$}}
-// CHECK-DAG: parallel_for_3d{{.*}}: free up to leaf 2{{$}}
+// CHECK-DAG: parallel_for_loops_line_[[#@LINE+4]]: free up to leaf 0{{$}}
+// CHECK-DAG: parallel_for_loops_line_[[#@LINE+4]]: free up to leaf 1{{$}}
+// CHECK-DAG: parallel_for_loops_line_[[#@LINE+4]]: free up to leaf 2{{$}}
 void loops(int* y) {
   kiln::parallel_for(9, [=](index_t i) { y[i] = 1; });
   kiln::parallel_for(9, 9, [=](index_t i, index_t j) { y[i * 9 + j] = 1; });

@@ -17,7 +17,7 @@ using kiln::view;
 }
 
 void captures(view<double> y, view<const double> x) {
-  // CHECK-DAG: 'kiln::detail::parallel_for_1d' has the variant 'merged': {{.*}} 2 threads in one
+  // CHECK-DAG: 'kiln::parallel_for in captures at remarks.cpp:[[#@LINE+1]]' has the variant 'merged': {{.*}} 2 threads in one
   kiln::parallel_for(y.size(), [=](index_t i) { y(i) = x(i); });
 }
 

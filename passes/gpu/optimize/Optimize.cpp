@@ -6,7 +6,7 @@
 //
 // `kiln-optimize` first inlines what was linked in since, and then unrolls and pairs up.
 #include "passes/Passes.h"
-#include "passes/gpu/math/FoldFastMath.h"
+#include "passes/gpu/optimize/FoldFastMath.h"
 #include "passes/gpu/toolkit/TargetMachine.h"
 
 #include "llvm/Passes/PassBuilder.h"

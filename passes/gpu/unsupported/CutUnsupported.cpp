@@ -6,10 +6,8 @@
 //   call void @__kiln_fail(..., ptr @"reached code that ...")     ; after
 #include "passes/Passes.h"
 #include "passes/gpu/unsupported/Unsupported.h"
-#include "passes/ir/Diagnostic.h"
 #include "passes/ir/Marks.h"
 #include "passes/rewrite/Failure.h"
-#include "passes/rewrite/PassDown.h"
 #include "passes/rewrite/Rewriting.h"
 
 #include "llvm/IR/Constants.h"
@@ -45,10 +43,7 @@ void cutUnsupported(Module& module, ModuleAnalysisManager& /*analyses*/) {
     object->replaceAllUsesWith(Constant::getNullValue(object->getType()));
     object->eraseFromParent();
   }
-  if (Function* site = module.getFunction(mark::site))
-    passDown(
-        *site, [&](CallBase& use) { return internString(module, siteOf(use)); },
-        [](const Function&) { return true; });
+  nameSitesInPlace(module);
 }
 
 } // namespace kiln

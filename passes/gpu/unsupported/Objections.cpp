@@ -4,6 +4,7 @@
 #include "passes/analysis/Reachability.h"
 #include "passes/ir/Diagnostic.h"
 #include "passes/ir/Kernels.h"
+#include "passes/ir/Options.h"
 #include "passes/ir/StaticGuards.h"
 #include "passes/ir/Variables.h"
 
@@ -77,8 +78,11 @@ std::string objectionTo(GlobalVariable& variable) {
            "' is a variable of the host, which a kernel cannot use; pass it as an argument, "
            "make it constexpr, or tag it [[kiln::device]] or [[kiln::constant]]";
   if (!variable.hasInitializer())
-    return "'" + name +
-           "' has no definition in this file; define it here, or pass it as an argument";
+    return "'" + name + "' has no definition in " +
+           (Options::of(*variable.getParent()).isLinkStep
+                ? "a file that was built with WHOLE_PROGRAM; build its file so"
+                : "this file; define it here, build with WHOLE_PROGRAM") +
+           ", or pass it as an argument";
   if (holdsSharedAddress(variable))
     return "'" + name +
            "' holds the address of a shared variable, which differs between blocks; take the "
@@ -124,9 +128,17 @@ std::string objectionToTypesOf(const Instruction& instruction) {
 std::string objectionToUndefined(const Function& function) {
   if (function.getName() == "__dynamic_cast")
     return "a kernel cannot use 'dynamic_cast'; use a virtual function, or 'static_cast'";
-  return "'" + displayName(function) +
-         "' has no device definition; a kernel can call only what is defined in its translation "
-         "unit, or declared [[kiln::device]]";
+  const std::string missing = "'" + displayName(function) + "' has no device definition; ";
+  const Options options = Options::of(*function.getParent());
+  if (options.isLinkStep)
+    return missing + "a kernel can call only what is defined in a file or static library that was "
+                     "built with WHOLE_PROGRAM, or declared [[kiln::device]]";
+  return missing +
+         "a kernel can call only what is defined in its translation unit, or declared "
+         "[[kiln::device]]" +
+         (options.wholeProgram
+              ? ""
+              : "; for the program's other files, use kiln_enable(... WHOLE_PROGRAM)");
 }
 
 } // namespace kiln

@@ -19,6 +19,21 @@ bool is_alignment(std::uint64_t value) {
   return std::has_single_bit(value) && value <= max_object_bytes;
 }
 
+/// Zero if there is no such object.
+std::uint64_t size_of_object(std::uint32_t number, const parameter& whole) {
+  return number == 0                        ? whole.size
+         : number <= whole.referents.size() ? whole.referents[number - 1].size
+                                            : 0;
+}
+
+bool has_sound_referents(const parameter& whole) {
+  std::uint32_t number = 0;
+  return std::ranges::all_of(whole.referents, [&](const referent& each) {
+    return each.holder < ++number &&
+           saturating_add(each.pointer_offset, sizeof(void*)) <= size_of_object(each.holder, whole);
+  });
+}
+
 fault check_leaf(const leaf& part, const parameter& whole) {
   // In the order of `primitive`.
   constexpr std::uint64_t sizes[] = {1, 2, 4, 8, 4, 8, 8};
@@ -30,7 +45,9 @@ fault check_leaf(const leaf& part, const parameter& whole) {
   if (!is_alignment(part.alignment) ||
       (part.type != primitive::bytes && part.alignment != part.size))
     return "has a bad alignment";
-  if (part.is_stored() && saturating_add(part.object_offset, part.size) > whole.size)
+  if (part.referent > whole.referents.size() ||
+      (part.is_stored() &&
+       saturating_add(part.object_offset, part.size) > size_of_object(part.referent, whole)))
     return "lies outside its object";
   if (part.payload_leaves > 0 && (part.role != leaf_role::value || part.size != 1))
     return "is no optional's flag, but has a payload";
@@ -222,6 +239,8 @@ std::optional<failure> check_parameters(const kernel& target) {
   for (const parameter& whole : target.parameters) {
     if (!is_alignment(whole.alignment) || whole.size > max_object_bytes)
       return failure{"parameter '" + whole.name + "' has a bad size or alignment"};
+    if (!has_sound_referents(whole) || !std::ranges::is_sorted(whole.leaves, {}, &leaf::referent))
+      return failure{"parameter '" + whole.name + "' has a bad reference"};
     for (const leaf& part : whole.leaves) {
       if (const fault found = check_leaf(part, whole))
         return failure{"'" + part.name + "' " + found};
@@ -229,8 +248,9 @@ std::optional<failure> check_parameters(const kernel& target) {
         return failure{"'" + part.name + "' is misplaced in the parameter block"};
       end = part.block_offset + part.size;
     }
-    if (const fault found = check_nesting(whole.leaves))
-      return failure{"parameter '" + whole.name + "' " + found};
+    for (std::uint32_t number = 0; number <= whole.referents.size(); ++number)
+      if (const fault found = check_nesting(leaves_in(number, whole)))
+        return failure{"parameter '" + whole.name + "' " + found};
   }
   if (end > max_parameter_block_bytes)
     return failure{"its parameters take " + std::to_string(end) +

@@ -69,6 +69,14 @@ void stored_fields(const leaf& /*tag*/, auto visit) {
   visit("payload_leaves", &leaf::payload_leaves);
   visit("load_operator", &leaf::load_operator);
   visit("store_operator", &leaf::store_operator);
+  visit("referent", &leaf::referent);
+}
+
+void stored_fields(const referent& /*tag*/, auto visit) {
+  visit("holder", &referent::holder);
+  visit("pointer_offset", &referent::pointer_offset);
+  visit("size", &referent::size);
+  visit("alignment", &referent::alignment);
 }
 
 void stored_fields(const parameter& /*tag*/, auto visit) {
@@ -80,6 +88,7 @@ void stored_fields(const parameter& /*tag*/, auto visit) {
   visit("default_value", &parameter::default_value);
   visit("cxx_name", &parameter::cxx_name);
   visit("is_restricted", &parameter::is_restricted);
+  visit("referents", &parameter::referents);
 }
 
 void stored_fields(const element_type& /*tag*/, auto visit) {
@@ -223,6 +232,7 @@ void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("reach", &kernel::reach);
   visit("loop", &kernel::loop);
   visit("part", &kernel::part);
+  visit("file_id", &kernel::file_id);
 }
 
 void stored_fields(const variable& /*tag*/, auto visit) {

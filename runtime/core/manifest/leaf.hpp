@@ -34,6 +34,8 @@ struct leaf {
   /// The cache operators for accesses through a pointer, such as "cs"; empty if there is none.
   std::string load_operator = {};
   std::string store_operator = {};
+  /// The object that holds it: 0 for the parameter's own, or else `referents[referent - 1]`.
+  std::uint32_t referent = 0;
 
   /// Whether the C++ object holds this leaf; the others are computed at the launch.
   bool is_stored() const {

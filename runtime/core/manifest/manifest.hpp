@@ -13,6 +13,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,16 @@ inline constexpr std::uint64_t max_object_bytes = std::uint64_t{1} << 24;
 /// A position in `module_record::addresses`, the table through which the manifest names host code.
 using address_index = std::uint32_t;
 
+/// An object of the host that a parameter refers to. The launch reads some of its parts.
+struct referent {
+  std::uint32_t holder = 0; ///< the object that points to it, numbered as in `leaf::referent`
+  std::uint64_t pointer_offset = 0;
+  std::uint64_t size = 0;
+  std::uint64_t alignment = 1;
+
+  bool operator==(const referent&) const = default;
+};
+
 /// One parameter of a kernel, as its author wrote it.
 struct parameter {
   std::string name;
@@ -43,6 +54,8 @@ struct parameter {
   /// The mangled name of a class or enum, by which a file without the plugin finds this parameter.
   std::string cxx_name = {};
   bool is_restricted = false; ///< it is a pointer that is declared `__restrict`
+  /// Their leaves follow those that `type` describes.
+  std::vector<referent> referents = {};
 
   bool operator==(const parameter&) const = default;
 };
@@ -193,6 +206,8 @@ struct kernel {
   std::optional<reach_table> reach = {}; ///< of the pointers that variants compare
   std::optional<loop_part> loop;
   std::uint32_t part = 0; ///< its fat binary: the record's own, or `later_parts[part - 1]`
+  /// Of its source file in a whole program, where a manifest need not be one source file's.
+  std::string file_id = {};
 
   bool operator==(const kernel&) const = default;
 };
@@ -265,6 +280,9 @@ struct manifest {
 
 /// In the order of the flattened kernel's arguments.
 std::vector<const leaf*> leaves_of(const kernel& target);
+
+/// Those of one object, numbered as in `leaf::referent`.
+std::span<const leaf> leaves_in(std::uint32_t object, const parameter& whole);
 
 /// Whether a build of `target` could take those after its leaves.
 bool has_room_for(const kernel& target, const hidden_argument_list& hidden);

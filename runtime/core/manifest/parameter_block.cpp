@@ -25,6 +25,11 @@ std::vector<const leaf*> leaves_of(const kernel& target) {
   return leaves;
 }
 
+std::span<const leaf> leaves_in(std::uint32_t object, const parameter& whole) {
+  const auto found = std::ranges::equal_range(whole.leaves, object, {}, &leaf::referent);
+  return {found.begin(), found.end()};
+}
+
 bool has_room_for(const kernel& target, const hidden_argument_list& hidden) {
   std::uint64_t end = target.block_bytes;
   for (const hidden_argument kind : hidden)

@@ -80,6 +80,13 @@ std::optional<failure> packing_plan::pack(const void* const* arguments, void* bl
         return failure{checks_[next->operand].subject + ": " + problem->message};
     }
   }
+  for (const auto& [argument, path, plan] : gatherings_) {
+    const void* object = arguments[argument];
+    for (const std::uint64_t offset : path)
+      std::memcpy(static_cast<void*>(&object), static_cast<const char*>(object) + offset,
+                  sizeof object);
+    plan.pack(&object, block);
+  }
   return std::nullopt;
 }
 

@@ -9,7 +9,7 @@ namespace kiln::core {
 /// Writes a kernel's parameter block from a call's arguments.
 class packing_plan {
 public:
-  packing_plan() = default;
+  packing_plan();
 
   /// For arguments that are objects of the parameters' own types. Parses no type.
   static packing_plan identity(std::span<const parameter> parameters);
@@ -56,11 +56,23 @@ private:
     std::string subject; ///< such as "argument 2 ('n')"
   };
 
+  /// The leaves of one referent.
+  struct gathering;
+
   std::optional<failure> run_checked(const step& next, const char* from, char* to) const;
 
   std::vector<step> steps_;
   std::vector<check> checks_;
+  std::vector<gathering> gatherings_;
 };
+
+struct packing_plan::gathering {
+  std::size_t argument;
+  std::vector<std::uint64_t> path; ///< the offset of each pointer on the way
+  packing_plan plan;               ///< whose one argument is the referent
+};
+
+inline packing_plan::packing_plan() = default;
 
 /// The reverse of packing: copies each stored leaf from `block` into its place in `objects`.
 void unflatten(std::span<const parameter> parameters, const void* block, void* const* objects);

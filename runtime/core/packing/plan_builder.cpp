@@ -203,8 +203,19 @@ private:
 
 packing_plan packing_plan::identity(std::span<const parameter> parameters) {
   packing_plan plan;
-  for (std::size_t i = 0; i < parameters.size(); ++i)
-    plan_builder(plan, i).copy(parameters[i].leaves, parameters[i].leaves);
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const parameter& whole = parameters[i];
+    plan_builder(plan, i).copy(leaves_in(0, whole), leaves_in(0, whole));
+    for (std::uint32_t object = 1; object <= whole.referents.size(); ++object) {
+      const std::span<const leaf> read = leaves_in(object, whole);
+      if (read.empty())
+        continue;
+      gathering& added = plan.gatherings_.emplace_back(gathering{i, {}, {}});
+      for (std::uint32_t step = object; step != 0; step = whole.referents[step - 1].holder)
+        added.path.insert(added.path.begin(), whole.referents[step - 1].pointer_offset);
+      plan_builder(added.plan, 0).copy(read, read);
+    }
+  }
   return plan;
 }
 

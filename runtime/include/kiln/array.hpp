@@ -11,6 +11,12 @@ class any_array;
 
 namespace detail {
 
+/// Stands where device memory is touched. The plugin removes it from kernels, and reports it in the
+/// host's code.
+extern "C" __attribute__((error("the host cannot index device memory; use kiln::to_host or "
+                                "kiln::read_element"))) void
+__kiln_device_element() noexcept;
+
 template <class T, int Rank, memory_kind Kind>
 class array_base {
   static_assert(std::is_trivially_destructible_v<T> && !std::is_const_v<T>,
@@ -36,26 +42,39 @@ public:
   }
   ~array_base() { release(); }
 
-  kiln::view<T, Rank, c_order> view() noexcept { return view_; }
-  kiln::view<const T, Rank, c_order> view() const noexcept { return view_; }
+  kiln::view<T, Rank, c_order> view() noexcept KILN_DETAIL_LIFETIME_BOUND { return view_; }
+  kiln::view<const T, Rank, c_order> view() const noexcept KILN_DETAIL_LIFETIME_BOUND {
+    return view_;
+  }
 
   template <class Other, class Layout>
     requires std::is_convertible_v<kiln::view<T, Rank, c_order>, kiln::view<Other, Rank, Layout>>
-  operator kiln::view<Other, Rank, Layout>() & noexcept {
+  operator kiln::view<Other, Rank, Layout>() & noexcept KILN_DETAIL_LIFETIME_BOUND {
     return view_;
   }
   template <class Layout>
     requires std::is_convertible_v<kiln::view<T, Rank, c_order>, kiln::view<T, Rank, Layout>>
-  operator kiln::view<const T, Rank, Layout>() const& noexcept {
+  operator kiln::view<const T, Rank, Layout>() const& noexcept KILN_DETAIL_LIFETIME_BOUND {
     return view_;
   }
 
-  T* data() noexcept { return view_.data(); }
-  const T* data() const noexcept { return view_.data(); }
+  T* data() noexcept KILN_DETAIL_LIFETIME_BOUND { return view_.data(); }
+  const T* data() const noexcept KILN_DETAIL_LIFETIME_BOUND { return view_.data(); }
   index_t shape(int d) const noexcept { return view_.shape(d); }
-  index_t size() const noexcept { return data() ? view_.size() : 0; }
+  index_t byte_stride(int d) const noexcept { return view_.byte_stride(d); }
+  index_t stride(int d) const noexcept { return view_.stride(d); }
+  index_t size() const noexcept { return Rank > 0 || data() ? view_.size() : 0; }
   std::size_t size_bytes() const noexcept { return static_cast<std::size_t>(size()) * sizeof(T); }
   bool empty() const noexcept { return size() == 0; }
+
+  KILN_DETAIL_INLINE auto slice(auto... slices) noexcept KILN_DETAIL_LIFETIME_BOUND {
+    return view().slice(slices...);
+  }
+  KILN_DETAIL_INLINE auto slice(auto... slices) const noexcept KILN_DETAIL_LIFETIME_BOUND {
+    return view().slice(slices...);
+  }
+  auto transposed() noexcept KILN_DETAIL_LIFETIME_BOUND { return view().transposed(); }
+  auto transposed() const noexcept KILN_DETAIL_LIFETIME_BOUND { return view().transposed(); }
 
 protected:
   template <class... Extents>
@@ -145,6 +164,35 @@ public:
   template <class... Extents>
   device_array(detail::allocation memory, Extents... extents) : base(memory, extents...) {}
 
+  // These are for a kernel that has the array by reference.
+  template <detail::integer... Indices>
+    requires(sizeof...(Indices) == Rank)
+  KILN_DETAIL_INLINE T& operator()(Indices... indices) noexcept {
+    return elements(*this)(indices...);
+  }
+  template <detail::integer... Indices>
+    requires(sizeof...(Indices) == Rank)
+  KILN_DETAIL_INLINE const T& operator()(Indices... indices) const noexcept {
+    return elements(*this)(indices...);
+  }
+  KILN_DETAIL_INLINE T& operator[](detail::integer auto index) noexcept {
+    return elements(*this)[index];
+  }
+  KILN_DETAIL_INLINE const T& operator[](detail::integer auto index) const noexcept {
+    return elements(*this)[index];
+  }
+  // With pointers as its iterators, the array would convert to a span that the host could read.
+  KILN_DETAIL_INLINE detail::strided_iterator<T> begin() noexcept {
+    return {elements(*this).data(), sizeof(T), 0};
+  }
+  KILN_DETAIL_INLINE detail::strided_iterator<const T> begin() const noexcept {
+    return {elements(*this).data(), sizeof(T), 0};
+  }
+  KILN_DETAIL_INLINE detail::strided_iterator<T> end() noexcept { return begin() + this->size(); }
+  KILN_DETAIL_INLINE detail::strided_iterator<const T> end() const noexcept {
+    return begin() + this->size();
+  }
+
   /// The one that holds the elements; the current one if there are none.
   int device() const { return detail::device_of(this->data()); }
 
@@ -157,6 +205,11 @@ public:
 private:
   template <class, int>
   friend class device_array;
+
+  KILN_DETAIL_INLINE static auto elements(auto& array) noexcept {
+    detail::__kiln_device_element();
+    return array.view();
+  }
 
   template <int OtherRank, class... Extents>
   explicit device_array(device_array<T, OtherRank>* other, Extents... extents)

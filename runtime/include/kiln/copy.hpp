@@ -24,6 +24,13 @@ auto empty_like(const View& model, const stream_ref* on, sequence<Ds...>) {
 }
 
 template <class Range>
+using value_in = std::remove_cvref_t<decltype(*std::begin(std::declval<const Range&>()))>;
+
+template <class Range>
+inline constexpr bool has_virtual_tables =
+    requires { requires std::is_polymorphic_v<value_in<Range>>; };
+
+template <class Range>
 auto to_device(const Range& source, const stream_ref* on) {
   if constexpr (viewable<const Range>) {
     const auto from = detail::view_of(source);
@@ -63,21 +70,38 @@ void copy_views(const From& from, const To& to, const stream_ref* on) {
 
 } // namespace detail
 
+#if defined(__clang__) && !defined(__CUDACC__)
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wgcc-compat"
+#define KILN_DETAIL_WARN_OF_TABLES                                                                 \
+  __attribute__((diagnose_if(detail::has_virtual_tables<Range>,                                    \
+                             "a kernel cannot call the virtual functions of objects that the "     \
+                             "host constructed; make them with kiln::make_on_device",              \
+                             "warning")))
+#else
+#define KILN_DETAIL_WARN_OF_TABLES
+#endif
+
 /// Copies a range, or a view of host memory with its shape, into a new array that is ready for use
 /// on any stream.
 template <class Range>
-auto to_device(const Range& source) {
+auto to_device(const Range& source) KILN_DETAIL_WARN_OF_TABLES {
   return detail::to_device(source, nullptr);
 }
 /// The same, ready for later work on `on`. A pinned source is read in the background.
 template <class Range>
-auto to_device(const Range& source, stream_ref on) {
+auto to_device(const Range& source, stream_ref on) KILN_DETAIL_WARN_OF_TABLES {
   return detail::to_device(source, &on);
 }
-template <class T>
-device_array<T> to_device(std::initializer_list<T> source) {
+template <class T, class Range = std::initializer_list<T>>
+device_array<T> to_device(std::initializer_list<T> source) KILN_DETAIL_WARN_OF_TABLES {
   return detail::to_device(view<const T>(source.begin(), source.size()), nullptr);
 }
+
+#undef KILN_DETAIL_WARN_OF_TABLES
+#if defined(__clang__) && !defined(__CUDACC__)
+#pragma clang diagnostic pop
+#endif
 
 /// Waits for all work on the device; returns the elements of an array or a view, in C order.
 template <detail::viewable Array>
@@ -88,6 +112,21 @@ auto to_host(const Array& source) {
 template <detail::viewable Array>
 auto to_host(const Array& source, stream_ref on) {
   return detail::to_host(detail::view_of(source), &on);
+}
+
+/// Waits for all work on the device; returns one element of an array or a view.
+template <detail::viewable Array, detail::integer... Indices>
+auto read_element(const Array& source, Indices... indices) {
+  const auto all = detail::view_of(source);
+  using T = typename decltype(all)::value_type;
+  static_assert(sizeof...(Indices) == all.rank,
+                "kiln::read_element takes an index for each dimension");
+  const index_t wanted[] = {static_cast<index_t>(indices)..., 0};
+  detail::check_indices(wanted, detail::erased_view<all.rank>(all).shape, all.rank);
+  detail::__kiln_require(all.data() != nullptr, "an array without memory has no element to read");
+  alignas(T) unsigned char bytes[sizeof(T)];
+  detail::download(detail::erased_view<0>(all.slice(indices...)).raw, bytes, nullptr);
+  return *reinterpret_cast<T*>(bytes);
 }
 
 /// Waits for all work on the device, then copies between arrays, views or host containers that are

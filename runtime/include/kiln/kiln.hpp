@@ -6,6 +6,7 @@
 #include <kiln/backend.hpp>
 #include <kiln/copy.hpp>
 #include <kiln/device.hpp>
+#include <kiln/device_owner.hpp>
 #include <kiln/device_view.hpp>
 #include <kiln/error.hpp>
 #include <kiln/host_argument.hpp>

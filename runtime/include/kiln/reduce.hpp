@@ -43,7 +43,7 @@ using element_of =
 template <class Array, class Init>
 using accumulator_t = std::remove_pointer_t<decltype(accumulator_tag<element_of<Array>, Init>())>;
 
-KILN_DETAIL_NEEDS_PLUGIN void reduce_kernel();
+KILN_DETAIL_NEEDS_PLUGIN void reduce_kernel() noexcept;
 
 template <auto Function>
 struct named_operation {

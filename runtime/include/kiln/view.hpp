@@ -1,7 +1,9 @@
 // `view`: an array that someone else owns.
 #pragma once
 
+#include <kiln/detail/range_traits.hpp>
 #include <kiln/detail/sequence.hpp>
+#include <kiln/detail/strided_iterator.hpp>
 #include <kiln/dims.hpp>
 
 #include <type_traits>
@@ -14,8 +16,9 @@ struct strided {};
 struct c_order {};
 struct f_order {};
 
-/// In `view::slice`, the indices `start`, `start + step`, ... up to but without `stop`. Those that
-/// fall outside the dimension are left out; a negative one does not wrap. `step` is not zero.
+/// In `view::slice` and `parallel_for`, the indices `start`, `start + step`, ... up to but without
+/// `stop`. Those that fall outside the dimension are left out; a negative one does not wrap. `step`
+/// is not zero.
 struct range {
   index_t start = 0;
   index_t stop = INT64_MAX;
@@ -42,10 +45,12 @@ struct geometry<0> {
 /// Does nothing; under the `checked` option the plugin replaces its calls in kernels.
 extern "C" constexpr void __kiln_check_index(index_t /*index*/, index_t /*extent*/) noexcept {}
 
-template <class T>
-KILN_DETAIL_INLINE T* advance_bytes(T* pointer, index_t bytes) noexcept {
-  return reinterpret_cast<T*>(const_cast<char*>(reinterpret_cast<const volatile char*>(pointer)) +
-                              bytes);
+[[noreturn]] KILN_DETAIL_API void refuse_view(const char* complaint);
+
+/// Throws on the host. In a kernel it is a test only under the `checked` option.
+extern "C" constexpr void __kiln_require(bool holds, const char* complaint) {
+  if (!holds)
+    refuse_view(complaint);
 }
 
 /// `wanted` without the indices outside [0, extent); `stop` becomes the number that remain.
@@ -164,6 +169,80 @@ public:
     return view<T, Rank, reversed>(data_, result);
   }
 
+  /// The same elements in another shape, in the order of the layout.
+  template <detail::integer... Extents>
+  KILN_DETAIL_INLINE auto reshaped(Extents... extents) const {
+    static_assert(Rank == 1 || !is_strided, "only a contiguous view, or one of rank 1, can be "
+                                            "reshaped; make it a c_order or f_order view");
+    index_t count = 1;
+    const bool overflows =
+        (false || ... || __builtin_mul_overflow(count, static_cast<index_t>(extents), &count));
+    detail::__kiln_require(!overflows && count == size() &&
+                               ((static_cast<index_t>(extents) >= 0) && ...),
+                           "a reshaped view must have as many elements as before");
+    view<T, sizeof...(Extents), Layout> result(data_, extents...);
+    if constexpr (is_strided) {
+      index_t step = byte_stride(0);
+      for (int d = result.rank; d-- > 0; step *= result.shape(d))
+        result.geometry_.byte_strides[d] = step;
+    }
+    return result;
+  }
+
+  /// The same bytes as elements of another type. If its size differs, so does the extent of the
+  /// dimension whose elements are adjacent: the first in `f_order`, and otherwise the last.
+  template <class Other>
+  KILN_DETAIL_INLINE auto reinterpreted() const {
+    using element = std::conditional_t<std::is_const_v<T>, const Other, Other>;
+    constexpr index_t from = sizeof(T), to = sizeof(Other);
+    detail::geometry<Rank> result = geometry_;
+    if constexpr (from != to) {
+      static_assert(Rank > 0, "a view of rank 0 can only get an element type of the same size");
+      constexpr int d = is_f_order ? 0 : Rank - 1;
+      detail::__kiln_require((byte_stride(d) == from || shape(d) <= 1) && shape(d) * from % to == 0,
+                             "to be reinterpreted, a view's rows must be contiguous and hold a "
+                             "whole number of the new elements");
+      result.shape[d] = shape(d) * from / to;
+      result.byte_strides[d] = to;
+    }
+    auto bits = reinterpret_cast<index_t>(data_);
+    for (int d = 0; d < Rank; ++d)
+      bits |= shape(d) > 1 ? result.byte_strides[d] : 0;
+    detail::__kiln_require(bits % index_t{alignof(Other)} == 0,
+                           "to be reinterpreted, a view must be aligned for the new elements");
+    return view<element, Rank, Layout>(reinterpret_cast<element*>(data_), result);
+  }
+
+  /// As with a pointer, it then starts `count` elements later. It still ends where it did.
+  KILN_DETAIL_INLINE view& operator+=(detail::integer auto count) noexcept
+    requires(Rank == 1)
+  {
+    const auto skipped = static_cast<index_t>(count);
+    data_ = is_strided ? detail::advance_bytes(data_, skipped * byte_stride(0)) : data_ + skipped;
+    geometry_.shape[0] = skipped < shape(0) ? shape(0) - skipped : 0;
+    return *this;
+  }
+  KILN_DETAIL_INLINE view operator+(detail::integer auto count) const noexcept
+    requires(Rank == 1)
+  {
+    return view(*this) += count;
+  }
+
+  /// A contiguous view of any rank is a range of all its elements, in the order of memory.
+  KILN_DETAIL_INLINE auto begin() const noexcept
+    requires(Rank == 1 || !is_strided)
+  {
+    if constexpr (is_strided)
+      return detail::strided_iterator<T>(data_, byte_stride(0), 0);
+    else
+      return data_;
+  }
+  KILN_DETAIL_INLINE auto end() const noexcept
+    requires(Rank == 1 || !is_strided)
+  {
+    return begin() + (Rank > 0 || data_ ? size() : 0);
+  }
+
 private:
   template <class, int, class>
   friend class view;
@@ -205,3 +284,8 @@ private:
 
 } // namespace kiln
 KILN_DETAIL_END_FIXED_LAYOUT
+
+template <class T, int Rank, class Layout>
+inline constexpr bool std::ranges::enable_view<kiln::view<T, Rank, Layout>> = true;
+template <class T, int Rank, class Layout>
+inline constexpr bool std::ranges::enable_borrowed_range<kiln::view<T, Rank, Layout>> = true;

@@ -211,6 +211,7 @@ thread_id this_launcher() {
 }
 
 std::string_view shown_name(std::string_view kernel) {
+  // That is what release 0.1.0 calls every loop.
   return kernel.starts_with("kiln::detail::parallel_for") ? "kiln::parallel_for" : kernel;
 }
 

@@ -18,18 +18,23 @@ bool is_same_function(const kernel& a, const kernel& b) {
                                             a.description.mergeable && b.description.mergeable);
 }
 
+bool is_of_file(const kernel& target, const kernel* other) {
+  const std::string& id = target.description.file_id;
+  return other && (id.empty() ? &target.owner == &other->owner : id == other->description.file_id);
+}
+
 /// The caller's private kernels hide those of other files, as they do from the plugin.
-std::vector<kernel*> overload_set(std::string_view name, const module* caller,
+std::vector<kernel*> overload_set(std::string_view name, const kernel* caller,
                                   std::span<kernel* const> loaded) {
   const auto has_name = [&](const kernel* each) {
     return each->description.named && each->description.name == name;
   };
   const bool has_own = std::ranges::any_of(loaded, [&](const kernel* each) {
-    return has_name(each) && &each->owner == caller && each->description.internal;
+    return has_name(each) && is_of_file(*each, caller) && each->description.internal;
   });
   std::vector<kernel*> members;
   for (kernel* each : loaded) {
-    const bool is_hidden = has_own && each->description.internal && &each->owner != caller;
+    const bool is_hidden = has_own && each->description.internal && !is_of_file(*each, caller);
     if (has_name(each) && !is_hidden)
       members.push_back(each);
   }
@@ -88,7 +93,7 @@ void resolve(const call_site& site, std::span<const any_argument> arguments,
 
   bool is_known = false;
   with_kernels(name, [&](std::span<kernel* const> loaded) {
-    std::vector<kernel*> members = overload_set(name, known ? &known->owner : nullptr, loaded);
+    std::vector<kernel*> members = overload_set(name, known, loaded);
     if (site.library)
       std::erase_if(members,
                     [&](kernel* each) { return !site.library->holds(&each->owner.record); });

@@ -8,10 +8,15 @@ using namespace kiln;
 
 void kiln_kernel_called(const detail::module_record* record, std::uint32_t kernel_index) noexcept {
   const core::kernel called = runtime::manifest_of(*record).kernels.at(kernel_index);
+  kiln_deferred_kernel_called(called.location.c_str(), called.name.c_str(), called.symbol.c_str());
+}
+
+void kiln_deferred_kernel_called(const char* location, const char* name,
+                                 const char* /*symbol*/) noexcept {
   std::fprintf(stderr,
                "kiln: %s: kernel '%s' was called as a function on the host; start it with "
                "kiln::launch\n",
-               called.location.c_str(), called.name.c_str());
+               location, name);
   std::abort();
 }
 

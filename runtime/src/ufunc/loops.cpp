@@ -53,6 +53,8 @@ std::vector<loop> visible_loops(const detail::ufunc_entry& entry, std::span<kern
   }
   const auto is_own = [&](const loop& each) {
     const module& owner = owner_of(each);
+    if (!entry.caller_file.empty())
+      return each.description->file_id == entry.caller_file;
     return std::ranges::any_of(owner.manifest.kernels, [&](const core::kernel& any) {
       return owner.record.addresses[any.address] == entry.caller;
     });
@@ -153,6 +155,7 @@ ufunc_entry& ufunc_entry::intern(std::string_view name, const void* caller,
   auto made = std::make_unique<ufunc_entry>();
   made->name = name;
   made->caller = caller;
+  made->caller_file = caller ? runtime::find_kernel(caller).description.file_id : "";
   made->library = library;
   made->loops();
   return *(entries[{made->name, caller, place}] = std::move(made));

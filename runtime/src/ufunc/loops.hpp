@@ -40,6 +40,7 @@ struct ufunc_entry {
 
   std::string name;
   const void* caller = nullptr;          ///< any private kernel of the calling file, if it has some
+  std::string caller_file;               ///< its `file_id`
   std::optional<loaded_library> library; ///< the only one whose loops count
   std::atomic<const runtime::loop_set*> current = nullptr;
   /// Another thread may still be using an earlier one. Changed only inside `with_kernels`.

@@ -66,6 +66,10 @@ KILN_DETAIL_API void kiln_unregister_module(const kiln::detail::module_record* r
 [[noreturn]] KILN_DETAIL_API void kiln_kernel_called(const kiln::detail::module_record* record,
                                                      std::uint32_t kernel_index) noexcept;
 
+/// The same for a kernel that the link step built. `symbol` only keeps such callers unlike.
+[[noreturn]] KILN_DETAIL_API void
+kiln_deferred_kernel_called(const char* location, const char* name, const char* symbol) noexcept;
+
 /// Host code reached something that exists only in a kernel, at `site` ("file:line"). Prints that
 /// and aborts, since the callers may be `noexcept`.
 [[noreturn]] KILN_DETAIL_API void kiln_outside_kernel(const char* what, const char* site) noexcept;

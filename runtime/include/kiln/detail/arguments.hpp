@@ -51,6 +51,35 @@ To checked_number(From value, argument_place place) {
   }
 }
 
+/// Why an array does not fit a view. The plugin words these, in this order.
+enum class misfit : std::uint8_t { none, element_type, rank, constness, layout };
+
+template <class Parameter, class Argument>
+consteval misfit misfit_of() {
+  using from = argument_t<Argument>;
+  using to = argument_t<Parameter>;
+  if constexpr (!is_view<from> || !is_view<to> || std::is_convertible_v<from, to> ||
+                (!span_like<Parameter> && std::is_convertible_v<Argument&, Parameter>))
+    return misfit::none;
+  else if constexpr (!std::is_same_v<typename from::value_type, typename to::value_type>)
+    return misfit::element_type;
+  else if constexpr (from::rank != to::rank)
+    return misfit::rank;
+  else
+    return std::is_const_v<typename from::element_type> &&
+                   !std::is_const_v<typename to::element_type>
+               ? misfit::constness
+               : misfit::layout;
+}
+
+/// The plugin reads the answer from the result's type. It reports a misfit at the launch, where it
+/// knows the parameter's name; one that it does not see must not compile either.
+template <class Parameter, class Argument>
+char (&misfit_probe())[static_cast<int>(misfit_of<Parameter, Argument>()) + 1];
+__attribute__((error("an array in this call of kiln::launch differs from the kernel's parameter in "
+                     "its element type, rank, constness or layout"))) void
+misfit_array() noexcept;
+
 template <class Parameter, class Argument>
 argument_t<Parameter> make_argument(Argument& argument, argument_place place) {
   using packed = argument_t<Parameter>;
@@ -61,10 +90,14 @@ argument_t<Parameter> make_argument(Argument& argument, argument_place place) {
     return detail::checked_number<packed>(+argument, place);
   } else if constexpr (has_model<Argument> && std::is_convertible_v<argument_t<Argument>, packed>) {
     return data_model<plain>::pack(argument);
+  } else if constexpr (misfit_of<Parameter, Argument>() != misfit::none) {
+    misfit_array();
+    return {};
   } else if constexpr (is_view<packed> && std::is_same_v<argument_t<Argument>, any_view>) {
     return any_view(argument)
         .as<typename packed::element_type, packed::rank, typename packed::layout_type>();
-  } else if constexpr (has_model<Parameter> && std::is_convertible_v<Argument&, Parameter>) {
+  } else if constexpr (has_model<Parameter> && std::is_convertible_v<Argument&, Parameter> &&
+                       !(span_like<Parameter> && is_view<plain>)) {
     static_assert(!span_like<Parameter> || span_like<plain> || has_model<Argument>,
                   "this argument of kiln::launch would become a span of the host's memory; pass it "
                   "as kiln::in, out or inout");

@@ -53,6 +53,17 @@ KILN_DETAIL_API int device_of(const void* data);
 /// Refuses a new shape that has a negative extent or does not hold `size` elements.
 KILN_DETAIL_API void check_reshape(index_t size, const index_t* shape, int rank);
 
+/// Refuses indices that lie outside the shape.
+KILN_DETAIL_API void check_indices(const index_t* indices, const index_t* shape, int rank);
+
+/// How many indices a `range` has. Refuses a step of zero.
+KILN_DETAIL_API index_t count_indices(index_t start, index_t stop, index_t step);
+
+/// Calls `start`, which launches a kernel. Where that is not possible, as in a capture or while the
+/// process ends, the objects go without.
+KILN_DETAIL_API void run_destructors(void (*start)(void*, index_t), void* first,
+                                     index_t count) noexcept;
+
 /// Refuses foreign memory that the back end cannot use.
 KILN_DETAIL_API void check_wrapped(const void* data, std::size_t item_size, std::size_t alignment,
                                    int rank, const index_t* shape, const index_t* strides);

@@ -21,7 +21,15 @@
 #define KILN_DETAIL_NO_UNROLL
 #endif
 
-/// The plugin removes every call to such a function, so one that is left means it did not run.
+/// After a member function whose result must not outlive the object. Clang warns of a temporary.
+#if defined(__clang__) && !defined(__CUDACC__)
+#define KILN_DETAIL_LIFETIME_BOUND [[clang::lifetimebound]]
+#else
+#define KILN_DETAIL_LIFETIME_BOUND
+#endif
+
+/// The plugin removes every call to such a function, so one that is left means it did not run. It
+/// must be `noexcept`, since Clang overlooks a call that may throw.
 #define KILN_DETAIL_NEEDS_PLUGIN                                                                   \
   __attribute__((error("this code needs Kiln: compile it with clang++ "                            \
                        "-fplugin=libkiln_plugin.so")))

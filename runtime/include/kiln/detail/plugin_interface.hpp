@@ -31,7 +31,7 @@ struct fixed_name {
 
 // Placeholders: at the end of the file, the plugin makes each instantiation return its answer.
 
-[[noreturn]] KILN_DETAIL_NEEDS_PLUGIN void unanswered();
+[[noreturn]] KILN_DETAIL_NEEDS_PLUGIN void unanswered() noexcept;
 
 /// The leaves of a `T` that is passed by value, for `read_description`.
 template <class T>

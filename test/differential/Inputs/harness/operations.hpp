@@ -160,6 +160,37 @@ template <class T>
   return value_or(address, otherwise);
 }
 
+template <class T>
+struct picker {
+  virtual T one(T a, T /*b*/) const { return a; }
+  virtual T other(T /*a*/, T b) const { return b; }
+};
+template <class T>
+struct swapping_picker : picker<T> {
+  T one(T /*a*/, T b) const override { return b; }
+  T other(T a, T /*b*/) const override { return a; }
+};
+template <class T>
+struct keeping_picker : picker<T> {
+  explicit keeping_picker(T kept) : kept(kept) {}
+  T other(T /*a*/, T /*b*/) const override { return kept; }
+  T kept;
+};
+template <class T>
+T pick_virtually(unsigned which, T a, T b) {
+  const picker<T> plain;
+  const swapping_picker<T> swapping;
+  const keeping_picker<T> keeping(a);
+  const picker<T>* const pickers[] = {&plain, &swapping, &keeping};
+  return which % 2 ? pickers[which % 3]->one(a, b) : pickers[which % 3]->other(a, b);
+}
+template <class T>
+T pick_by_pointer(unsigned which, T a, T b) {
+  using function = T(T, T);
+  function* const functions[] = {[](T first, T) { return first; }, [](T, T last) { return last; }};
+  return functions[which % 2](a, b);
+}
+
 /// Whether the integer `To` holds the whole part of `value`.
 template <class To, class From>
 bool fits(From value) {

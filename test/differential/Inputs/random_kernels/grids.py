@@ -14,9 +14,10 @@ _FEATURES = {
     "walks": 0.1,
     "pragmas": 0.1,
     "local tables": 0.02,
-    "half pairs": 0.02,
+    "half pairs": 0.04,
     "nests": 0.3,
     "rereads": 0.15,
+    "dispatch": 0.025,
 }
 # The same, among those with "rows".
 _OF_ROWS = {"block rows": 0.12, "flat": 0.35, "loops": 0.55, "offsets": 0.4, "swapped": 0.2}

@@ -233,6 +233,14 @@ def _local_array(draft: Draft, scope: Scope, _depth: int) -> Node:
     return Node(lines, tuple(items))
 
 
+def _dispatch(draft: Draft, scope: Scope, _depth: int) -> Node:
+    """Picks one of two values through a virtual function or a function pointer."""
+    text, kind = _target(draft, scope)
+    name = draft.one_of("pick_virtually", "pick_by_pointer")
+    operands = count(draft, scope), leaf(draft, scope, kind), leaf(draft, scope, kind)
+    return Node(f"{text} = {name}<{kind.name}>(@0, @1, @2);", operands)
+
+
 def _local_table(draft: Draft, scope: Scope, _depth: int) -> Node:
     """Its loops are too long for LLVM to unroll, and only that keeps it in registers."""
     text, kind = _target(draft, scope)
@@ -266,6 +274,7 @@ def statements(draft: Draft, scope: Scope, depth: int) -> Node:
         atomic: scope.in_kernel * has("atomics") * 6,
         _own_atomic: owns * has("atomics") * 1.5,
         _local_array: has("structs") * 0.7,
+        _dispatch: has("dispatch") * 6,
         _local_table: (depth > 1) * has("local tables") * 12,
         long_loop: (depth > 1) * owns * has("walks") * 40,
     }

@@ -1,0 +1,86 @@
+#!/usr/bin/env python3
+"""Measures how a whole program's build grows with its files, and what keeping the IR costs."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from compile_scaling import BENCH, Cost, host_file, measure_in_turn
+from report import print_table
+
+# Each kernel calls a function of the next file, and that calls one which all have in common.
+FILE = """#include <kiln/device.hpp>
+float common(float x);
+float helper_{next}(float x);
+float helper_{n}(float x) {{ return common(x) * {n} + {edit}; }}
+[[kiln::kernel]] void kernel_{n}(kiln::view<float> y) {{
+  if (const kiln::index_t i = kiln::grid(); i < y.size()) y(i) = helper_{next}(y(i));
+}}
+"""
+MAIN = "float common(float x) { return x * x + 1; }\nint main() {}\n"
+SMALL_FILE = """#include <cmath>
+#include <vector>
+double length(const std::vector<double>& v) {
+  double sum = 0;
+  for (double x : v) sum += x * x;
+  return std::sqrt(sum);
+}
+"""
+
+
+def run(command: list[str], folder: Path) -> Cost:
+    process = subprocess.Popen(command, cwd=folder)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode != 0:
+        sys.exit("the build failed")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def build_program(files: int, compiler: list[str], libraries: Path) -> list[str]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+
+        def compile_file(stem: str, text: str) -> Cost:
+            (folder / f"{stem}.cpp").write_text(text)
+            return run([*compiler, "-O2", "-c", f"{stem}.cpp"], folder)
+
+        def source(n: int, edit: int) -> str:
+            return FILE.format(n=n, next=(n + 1) % files, edit=edit)
+
+        compiles = [compile_file(f"file_{n}", source(n, 0)) for n in range(files)]
+        compiles.append(compile_file("main", MAIN))
+        objects = sorted(path.name for path in folder.glob("*.o"))
+        link = [compiler[0], f"-B{libraries}/kiln", *objects, f"-L{libraries}", "-lkiln"]
+        first = run(link, folder)
+        compile_file("file_1", source(1, 1))
+        second = run(link, folder)
+    times = sum(each.seconds for each in compiles), first.seconds, second.seconds
+    return [str(files), *(f"{each:.2f}" for each in times), f"{first.megabytes:.0f}"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=BENCH.parent / "build")
+    libraries = parser.parse_args().build.resolve() / "lib"
+    kiln = ["clang++-22", "-std=c++20", f"-I{BENCH.parent}/runtime/include"]
+    kiln.append(f"-fplugin={libraries}/libkiln_plugin.so")
+    whole = [*kiln, "-fplugin-arg-kiln-whole-program"]
+
+    columns = ["Files", "Compiling, s", "Linking, s", "Linking after an edit, s", "Memory, MiB"]
+    print_table(columns, [build_program(files, whole, libraries) for files in (20, 200)])
+
+    rows = []
+    for size, text in [("small", SMALL_FILE), ("large", host_file())]:
+        for flags in ["-O2", "-O0 -g"]:
+            jobs = [([*command, *flags.split()], text) for command in (kiln, whole)]
+            plain, kept = (each.seconds for each in measure_in_turn(jobs, 3))
+            rows.append([size, flags, f"{plain:.2f}", f"{kept:.2f}", f"{kept / plain - 1:+.1%}"])
+    print_table(["File without kernels", "Flags", "Plain, s", "With its IR, s", "Change"], rows)
+
+
+if __name__ == "__main__":
+    main()

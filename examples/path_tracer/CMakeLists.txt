@@ -1,0 +1,2 @@
+add_executable(path_tracer main.cpp materials.cpp scene.cpp)
+kiln_enable(path_tracer WHOLE_PROGRAM)

@@ -1,0 +1,23 @@
+// The programs that the link step starts.
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <string>
+
+namespace kiln {
+
+/// Of the LLVM that the plugin was built for.
+inline constexpr llvm::StringLiteral llvmToolsFolder = KILN_LLVM_TOOLS_FOLDER;
+
+struct ToolRun {
+  bool succeeded;
+  std::string output;
+  std::string errors;
+};
+
+/// `command` begins with the program's path.
+ToolRun runTool(llvm::ArrayRef<std::string> command);
+
+} // namespace kiln

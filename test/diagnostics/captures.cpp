@@ -1,0 +1,48 @@
+// What a kernel must not do with the host's objects, and the host with the device's.
+// RUN: %kiln -O1 -c -o /dev/null -Xclang -verify -Xclang -verify-ignore-unexpected=note %s
+#include <kiln/kiln.hpp>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+using kiln::index_t;
+
+struct model {
+  int count = 0;
+  std::vector<float> weights;
+  std::unique_ptr<float> bias;
+  long double wide = 1;
+  kiln::device_array<float> out;
+  kiln::device_array<const int*> places;
+
+  void run() {
+    kiln::parallel_for(1, [this](index_t) {
+      ++count; // expected-error {{'count' belongs to the host, and a kernel has only a copy that it cannot change}}
+    });
+    kiln::parallel_for(1, [this](index_t i) {
+      out(i) = weights
+          [i]; // expected-error {{what 'weights' holds is in the host's memory, which a kernel cannot use; keep it in a kiln::device_array}}
+    });
+    kiln::parallel_for(1, [this](index_t i) {
+      out(i) = *bias; // expected-error {{what 'bias' holds is in the host's memory}}
+    });
+    kiln::parallel_for(1, [this](index_t i) {
+      places(i) = &count; // expected-error {{the address of 'count' escapes here}}
+    });
+    kiln::parallel_for(1, [this](index_t i) {
+      out(i) = wide; // expected-error {{'wide' cannot be passed to a kernel}}
+    });
+  }
+};
+
+float sum(model& all, const kiln::device_array<float>& x) {
+  all.run();
+  float total = 0;
+  kiln::parallel_for(x.size(), [&](index_t i) {
+    total += x(
+        i); // expected-error {{'total' belongs to the host, and a kernel has only a copy that it cannot change; write to an element of an array, or use kiln::reduce}}
+  });
+  return total +
+         x(0); // expected-error {{this is device memory, which only a kernel can use; on the host, use kiln::to_host or kiln::read_element}}
+}
