@@ -9,6 +9,7 @@
 //   st.global.b32 [%rd1], %r2;
 //
 // A result that only feeds arithmetic stays as it is, since the hardware negates operands for free.
+// It only loses `.ftz`, so that a subnormal value fares the same in both forms.
 #include "passes/gpu/workarounds/PtxVisibleBits.h"
 #include "passes/gpu/workarounds/Workarounds.h"
 
@@ -24,8 +25,12 @@ void changeSignsByBits(PtxFunction& function) {
   const SetVector<StringRef> visible = registersWithVisibleBits(function);
   for (PtxInstruction& instruction : make_filter_range(function.instructions, changesSign)) {
     const StringRef result = instruction.operands[0];
-    if (!visible.contains(result))
+    if (!visible.contains(result)) {
+      constexpr StringLiteral flush = ".ftz";
+      if (const size_t at = instruction.opcode.find(flush); at != StringRef::npos)
+        instruction.substitute({{instruction.opcode.substr(at, flush.size()), ""}});
       continue;
+    }
     const unsigned bits = registerBits(result);
     uint64_t signs = uint64_t{1} << (bits - 1);
     if (instruction.type().ends_with("x2"))

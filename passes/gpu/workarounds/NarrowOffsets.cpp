@@ -19,7 +19,8 @@ namespace kiln {
 
 void extendNarrowOffsetsTwice(PtxFunction& function) {
   for (PtxInstruction& extension : function.instructions) {
-    if (!is_contained({"cvt.u64.u16", "cvt.u64.u8"}, extension.opcode))
+    if (!is_contained({"cvt.u64.u16", "cvt.u64.u8"}, extension.opcode) ||
+        !extension.replacement.empty())
       continue;
     extension.before += formatv(".reg .b32 %word; cvt.u32.{0} %word, {1}; ", extension.type(),
                                 extension.operands[1]);

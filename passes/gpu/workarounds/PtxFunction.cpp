@@ -96,6 +96,8 @@ void PtxInstruction::substitute(ArrayRef<std::pair<StringRef, std::string>> part
 }
 
 void PtxInstruction::shieldResults() {
+  if (StringRef(before).contains("%long"))
+    return;
   for (const StringRef result : results)
     if (const unsigned bits = registerBits(result); bits == 16 || bits == 32)
       after += formatv("cvt.u64.u{1} %long, {0}; cvt.u{1}.u64 {0}, %long; ", result, bits);

@@ -41,4 +41,19 @@ SetVector<StringRef> registersWithVisibleBits(const PtxFunction& function) {
   return visible;
 }
 
+PtxRegisters registersWithBitsOfHalves(const PtxFunction& function) {
+  SetVector<StringRef> found;
+  DenseMap<StringRef, SmallVector<StringRef>> passedTo;
+  for (const PtxInstruction& instruction : function.instructions) {
+    if (instruction.isFloating() && instruction.opcode.contains("f16"))
+      found.insert_range(instruction.results);
+    else if (is_contained({"mov", "selp", "and", "or", "xor", "cvt"}, instruction.name()))
+      for (const StringRef source : instruction.sources)
+        append_range(passedTo[source], instruction.results);
+  }
+  for (size_t next = 0; next < found.size(); ++next)
+    found.insert_range(passedTo.lookup(found[next]));
+  return {found.begin(), found.end()};
+}
+
 } // namespace kiln

@@ -1,4 +1,4 @@
-// Where one NaN can be told from another.
+// Where the bits of floating values go, so that one NaN can be told from another.
 #pragma once
 
 #include "passes/gpu/workarounds/PtxFunction.h"
@@ -12,5 +12,8 @@ bool changesSign(const PtxInstruction& instruction);
 
 /// The registers whose value may reach anything but floating arithmetic, such as a store.
 llvm::SetVector<llvm::StringRef> registersWithVisibleBits(const PtxFunction& function);
+
+/// The registers that may hold a computed 16-bit floating value, or bits that were taken from one.
+PtxRegisters registersWithBitsOfHalves(const PtxFunction& function);
 
 } // namespace kiln
