@@ -26,21 +26,7 @@ extern "C" [[kiln::kernel]] void from_constant(float* out) { tabulate(out, 0.3f)
 // CHECK: ret;
 extern "C" [[kiln::kernel]] void from_parameter(float* out, float x) { tabulate(out, x); }
 
-// Kiln folds these for powers of two, so the card must get exactly that for each.
-extern "C" [[gnu::weak]] float __nv_fast_log2f(float);
-extern "C" [[gnu::weak]] float __nv_fast_powf(float, float);
-extern "C" [[kiln::kernel]] void count_inexact(int* count, float two) {
-  const int exponent = static_cast<int>(kiln::grid()) - 126;
-  const float power = __builtin_ldexpf(two, exponent - 1);
-  if (__nv_fast_log2f(power) != exponent || __nv_fast_powf(two, exponent) != power)
-    kiln::atomic::add(*count, 1);
-}
-
 int main() {
-  auto inexact = kiln::zeros<int>(1);
-  kiln::launch(count_inexact, {.grid = 1, .block = 253}, inexact.data(), 2.f);
-  CHECK_EQ(kiln::to_host(inexact)[0], 0);
-
   auto a = kiln::zeros<float>(count), b = kiln::zeros<float>(count);
   kiln::launch(from_constant, {}, a.data());
   kiln::launch(from_parameter, {}, b.data(), 0.3f);

@@ -1,5 +1,6 @@
 // A loop's bound or a divisor may be such a call, and is worth much more as a constant. Only powers
-// of two are folded. The approximations are exact for those, so no bit changes.
+// of two are folded, to their exact results, which are within any approximation's error. This runs
+// only before variants are made, so that all of them get the same value.
 //
 //   %steps = call float @__nv_fast_log2f(float 16.0)   ; before
 //   4.0                                                ; after

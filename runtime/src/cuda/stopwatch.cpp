@@ -55,6 +55,9 @@ bool stopwatch::stop(stream_ref on) {
 status stopwatch::read(double& microseconds) const {
   if (!is_stopped_)
     return status::success;
+  // compute-sanitizer counts `not_ready` as an error, unless a query gives it.
+  if (const status code = driver.cuEventQuery(*stop_); code != status::success)
+    return code;
   float milliseconds = 0;
   const status code = driver.cuEventElapsedTime(&milliseconds, *start_, *stop_);
   microseconds = 1000.0 * milliseconds;

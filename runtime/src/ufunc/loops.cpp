@@ -65,6 +65,17 @@ std::vector<loop> visible_loops(const detail::ufunc_entry& entry, std::span<kern
   return loops;
 }
 
+/// Empty unless `address` is a kernel of a whole program.
+std::string file_id_of(const void* address) {
+  std::string id;
+  with_kernels("\"file_id\"", [&](std::span<kernel* const> loaded) {
+    for (const kernel* each : loaded)
+      if (each->owner.record.addresses[each->description.address] == address)
+        id = each->description.file_id;
+  });
+  return id;
+}
+
 void add_loop(loop_set& set, const loop& added) {
   const core::kernel& first = *(set.loops.empty() ? added : set.loops[0]).description;
   const core::loop_part& part = part_of(added);
@@ -155,7 +166,7 @@ ufunc_entry& ufunc_entry::intern(std::string_view name, const void* caller,
   auto made = std::make_unique<ufunc_entry>();
   made->name = name;
   made->caller = caller;
-  made->caller_file = caller ? runtime::find_kernel(caller).description.file_id : "";
+  made->caller_file = runtime::file_id_of(caller);
   made->library = library;
   made->loops();
   return *(entries[{made->name, caller, place}] = std::move(made));
