@@ -1,6 +1,7 @@
 #include "plugin/CodeWalk.h"
 
 #include "clang/AST/ExprCXX.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 using namespace clang;
 

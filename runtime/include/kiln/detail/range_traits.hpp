@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #if defined(__GLIBCXX__) && !defined(__CUDACC__)
-// NOLINTBEGIN(readability-redundant-declaration, cert-dcl58-cpp)
+// NOLINTBEGIN(readability-redundant-declaration, bugprone-std-namespace-modification)
 namespace std {
 _GLIBCXX_BEGIN_NAMESPACE_VERSION
 namespace ranges {
@@ -16,7 +16,7 @@ extern const bool enable_borrowed_range;
 } // namespace ranges
 _GLIBCXX_END_NAMESPACE_VERSION
 } // namespace std
-// NOLINTEND(readability-redundant-declaration, cert-dcl58-cpp)
+// NOLINTEND(readability-redundant-declaration, bugprone-std-namespace-modification)
 #else
 #include <span>
 #endif

@@ -9,7 +9,18 @@ from .launches import launches_of
 from .outcomes import Outcome
 from .tree import Kernel
 
-VARIANTS = ("tiled", "packed", "merged", "cached", "regrouped", "wide", "deep", "contiguous", "disjoint", "general")
+VARIANTS = (
+    "tiled",
+    "packed",
+    "merged",
+    "cached",
+    "regrouped",
+    "wide",
+    "deep",
+    "contiguous",
+    "disjoint",
+    "general",
+)
 
 
 @dataclass
