@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from compile_scaling import BENCH, Cost, host_file, measure_in_turn
+from compile_scaling import BENCH, Cost, count_instructions
 from report import print_table
 
 # Each kernel calls a function of the next file, and that calls one which all have in common.
@@ -27,6 +27,17 @@ double length(const std::vector<double>& v) {
   double sum = 0;
   for (double x : v) sum += x * x;
   return std::sqrt(sum);
+}
+"""
+TEMPLATE_FILE = """#include <algorithm>
+#include <map>
+#include <string>
+#include <vector>
+int tally(std::vector<std::string> words) {
+  std::sort(words.begin(), words.end());
+  std::map<std::string, std::vector<int>> places;
+  for (const std::string& word : words) places[word].push_back(static_cast<int>(word.size()));
+  return static_cast<int>(places.size());
 }
 """
 
@@ -73,13 +84,13 @@ def main() -> None:
     columns = ["Files", "Compiling, s", "Linking, s", "Linking after an edit, s", "Memory, MiB"]
     print_table(columns, [build_program(files, whole, libraries) for files in (20, 200)])
 
+    # On shared cores, the noise in times is larger than this cost.
     rows = []
-    for size, text in [("small", SMALL_FILE), ("large", host_file())]:
+    for size, text in [("small", SMALL_FILE), ("of many templates", TEMPLATE_FILE)]:
         for flags in ["-O2", "-O0 -g"]:
-            jobs = [([*command, *flags.split()], text) for command in (kiln, whole)]
-            plain, kept = (each.seconds for each in measure_in_turn(jobs, 3))
-            rows.append([size, flags, f"{plain:.2f}", f"{kept:.2f}", f"{kept / plain - 1:+.1%}"])
-    print_table(["File without kernels", "Flags", "Plain, s", "With its IR, s", "Change"], rows)
+            plain, kept = (count_instructions([*c, *flags.split()], text) for c in (kiln, whole))
+            rows.append([size, flags, f"{kept / plain - 1:+.1%}"])
+    print_table(["File without kernels", "Flags", "Change in instructions"], rows)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,8 @@ bool ownsHostMemory(const CXXRecordDecl& record) {
   if (instance && llvm::is_contained({"vector", "unique_ptr"}, name))
     return !isUsers(instance->getTemplateArgs()[1]);
   return name == "initializer_list" || name == "shared_ptr" ||
-         (!name.empty() && !name.starts_with("_") && record.hasUserDeclaredDestructor());
+         (!name.empty() && !name.starts_with("_") && record.hasUserDeclaredDestructor() &&
+          !record.hasTrivialDestructor());
 }
 
 } // namespace

@@ -67,7 +67,7 @@ void Flow::add(const Value& value, Place place) {
   for (const Place& other : known)
     if (isPhi && other.offset != place.offset &&
         (place.variable ? place.variable == other.variable : Reads::shareArray(place, other))) {
-      place = {other.object, other.variable, other.offset, true};
+      place = {other.object, other.variable, other.offset, true, place.isLoose};
       break;
     }
   if (place.object && (!place.object->type || known.size() >= maxPlaces))
@@ -83,6 +83,7 @@ void Flow::add(const Value& value, Place place) {
 void Flow::pass(const Value* from, const Value& to, bool becomesIndexed) {
   for (Place place : placesOf(from)) {
     place.isIndexed |= becomesIndexed;
+    place.isLoose |= becomesIndexed;
     add(to, place);
   }
 }
@@ -138,6 +139,7 @@ void Flow::transfer(const Instruction& instruction) {
     const bool isKnown = step->accumulateConstantOffset(function.getDataLayout(), distance);
     for (Place place : placesOf(step->getPointerOperand())) {
       place.isIndexed |= !isKnown;
+      place.isLoose |= place.object && step->getSourceElementType()->isIntegerTy(8);
       place.offset += place.isIndexed ? 0 : distance.getSExtValue();
       add(instruction, place);
     }
@@ -194,6 +196,7 @@ void Flow::conclude(const Instruction& instruction) const {
   const auto read = [&](const Value* address, uint64_t size, bool isIndexed = false) {
     for (Place place : placesOf(address)) {
       place.isIndexed |= isIndexed;
+      place.isLoose |= isIndexed;
       if (place.object)
         reads.read(place, size, instruction);
     }

@@ -76,8 +76,12 @@ SmallVector<const HostPart*> Reads::partsAt(const Place& place, uint64_t size) {
   const auto [begin, end] =
       place.isIndexed ? reachOfIndex(place)
                       : std::pair(place.offset, place.offset + static_cast<int64_t>(size));
+  // What cannot be passed is an error only where the index most likely goes.
+  const HostPart* const first = partAt(place);
+  const bool mayGoAnywhere = place.isIndexed && (place.isLoose || (first && !first->isInArray()));
   for (const HostPart& part : place.object->type->parts)
-    if (std::cmp_less(part.offset, end) && std::cmp_less(begin, part.end()))
+    if ((std::cmp_less(part.offset, end) && std::cmp_less(begin, part.end())) ||
+        (mayGoAnywhere && part.kind != HostPart::Refused))
       found.push_back(&part);
   return found;
 }

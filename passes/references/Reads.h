@@ -30,6 +30,8 @@ struct Place {
   int64_t offset = 0;
   /// It lies anywhere in the array that is at `offset`.
   bool isIndexed = false;
+  /// It has been moved by bytes, as for a pointer to a member, so an index may leave that array.
+  bool isLoose = false;
 
   bool operator==(const Place&) const = default;
 };

@@ -1,5 +1,6 @@
 // What a kernel must not do with the host's objects, and the host with the device's.
 // RUN: %kiln -O1 -c -o /dev/null -Xclang -verify -Xclang -verify-ignore-unexpected=note %s
+// clang-format off
 #include <kiln/kiln.hpp>
 
 #include <memory>
@@ -21,8 +22,7 @@ struct model {
       ++count; // expected-error {{'count' belongs to the host, and a kernel has only a copy that it cannot change}}
     });
     kiln::parallel_for(1, [this](index_t i) {
-      out(i) = weights
-          [i]; // expected-error {{what 'weights' holds is in the host's memory, which a kernel cannot use; keep it in a kiln::device_array}}
+      out(i) = weights[i]; // expected-error {{what 'weights' holds is in the host's memory, which a kernel cannot use; keep it in a kiln::device_array}}
     });
     kiln::parallel_for(1, [this](index_t i) {
       out(i) = *bias; // expected-error {{what 'bias' holds is in the host's memory}}
@@ -40,9 +40,7 @@ float sum(model& all, const kiln::device_array<float>& x) {
   all.run();
   float total = 0;
   kiln::parallel_for(x.size(), [&](index_t i) {
-    total += x(
-        i); // expected-error {{'total' belongs to the host, and a kernel has only a copy that it cannot change; write to an element of an array, or use kiln::reduce}}
+    total += x(i); // expected-error {{'total' belongs to the host, and a kernel has only a copy that it cannot change; write to an element of an array, or use kiln::reduce}}
   });
-  return total +
-         x(0); // expected-error {{this is device memory, which only a kernel can use; on the host, use kiln::to_host or kiln::read_element}}
+  return total + x(0); // expected-error {{this is device memory, which only a kernel can use; on the host, use kiln::to_host or kiln::read_element}}
 }

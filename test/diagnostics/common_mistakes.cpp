@@ -21,25 +21,18 @@ template <class T>
 [[kiln::kernel]] void twice(int) {}
 [[kiln::kernel]] void twice(float) {}
 
+// clang-format off
 void launches(kiln::device_array<double>& doubles, kiln::device_array<float, 2>& matrix,
               kiln::device_array<float>& floats, kiln::view<const float> fixed,
               kiln::view<float> strided) {
-  kiln::launch(
-      scale, {}, doubles,
-      floats); // expected-error {{does not fit the kernel's parameter 'values', of type 'kiln::view<float>': the element types differ}}
-  kiln::launch(scale, {}, matrix,
-               floats); // expected-error {{the ranks differ; use 'reshaped' or 'slice'}}
-  kiln::launch(scale, {}, fixed,
-               floats); // expected-error {{the kernel may write these const elements}}
-  kiln::launch(scale, {}, floats,
-               strided); // expected-error-re {{parameter 'dense', {{.*}} the layout may differ}}
+  kiln::launch(scale, {}, doubles, floats); // expected-error {{does not fit the kernel's parameter 'values', of type 'kiln::view<float>': the element types differ}}
+  kiln::launch(scale, {}, matrix, floats); // expected-error {{the ranks differ; use 'reshaped' or 'slice'}}
+  kiln::launch(scale, {}, fixed, floats); // expected-error {{the kernel may write these const elements}}
+  kiln::launch(scale, {}, floats, strided); // expected-error-re {{parameter 'dense', {{.*}} the layout may differ}}
   // expected-error@+1 {{no matching function}}
-  kiln::launch(
-      generic, {},
-      floats); // expected-error {{'generic' is a template, but kiln::launch needs one kernel; name its arguments, as in 'generic<float>'}}
+  kiln::launch(generic, {}, floats); // expected-error {{'generic' is a template, but kiln::launch needs one kernel; name its arguments, as in 'generic<float>'}}
   // expected-error@+1 {{no matching function}}
-  kiln::launch(twice, {},
-               1); // expected-error {{'twice' is overloaded, but kiln::launch needs one kernel}}
+  kiln::launch(twice, {}, 1); // expected-error {{'twice' is overloaded, but kiln::launch needs one kernel}}
 }
 
 struct material {
@@ -47,11 +40,8 @@ struct material {
 };
 
 void temporaries() {
-  auto dangling =
-      kiln::zeros<float>(4)
-          .view(); // expected-warning {{will be destroyed at the end of the full-expression}}
-  auto copied = kiln::to_device(
-      std::vector<material>(4)); // expected-warning {{make them with kiln::make_on_device}}
+  auto dangling = kiln::zeros<float>(4).view(); // expected-warning {{will be destroyed at the end of the full-expression}}
+  auto copied = kiln::to_device(std::vector<material>(4)); // expected-warning {{make them with kiln::make_on_device}}
 }
 
 #endif

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 using kiln::index_t;
@@ -96,6 +97,50 @@ static void locals() {
   CHECK_EQ(kiln::read_element(grid, 0, 1), 21);
 }
 
+struct mixed {
+  short first[2] = {1, 2};
+  double middle = 3;
+  int last = 5;
+};
+struct plain {
+  int first = 1;
+  double middle = 3;
+  int last = 5;
+};
+
+/// Each of these leaves the member at which its pointer starts.
+template <class Object>
+static void reads_anywhere() {
+  const Object object = {}, other = {.last = 6};
+  int Object::* member = &Object::last;
+  std::size_t length = offsetof(Object, last) + 1;
+  const std::variant<int, float> either = 7;
+  auto out = kiln::zeros<int>(1);
+  const auto result = [&](auto read) {
+    kiln::parallel_for(1, [&](index_t) { out(0) = read(); });
+    return kiln::read_element(out, 0);
+  };
+  const auto bytes = [](const Object& each) {
+    return reinterpret_cast<const unsigned char*>(&each);
+  };
+  CHECK_EQ(result([&] { return object.*member; }), 5);
+  CHECK_EQ(result([&] { return bytes(object)[length - 1]; }), 5);
+  CHECK_EQ(result([&] {
+             int last = 0;
+             for (const unsigned char* each = bytes(other); each != bytes(other) + length; ++each)
+               last = *each;
+             return last;
+           }),
+           6);
+  CHECK_EQ(result([&] {
+             Object copy = {.last = 0};
+             __builtin_memcpy(&copy, &other, length);
+             return copy.last;
+           }),
+           6);
+  CHECK_EQ(result([&] { return std::get<int>(either); }), 7);
+}
+
 template <class Body>
 [[kiln::kernel]] void apply(Body body) {
   body(kiln::grid());
@@ -116,5 +161,7 @@ static void operations() {
 int main() {
   members();
   locals();
+  reads_anywhere<mixed>();
+  reads_anywhere<plain>();
   operations();
 }

@@ -1,4 +1,5 @@
 // What is missing, or cannot run, stops the build and says what to do.
+// clang-format off
 // RUN: rm -rf %t && split-file %s %t && cd %t
 
 // RUN: not %kiln -O1 -c kernel.cpp 2>&1 | FileCheck %s --check-prefix=NO-OPTION
@@ -44,7 +45,9 @@
 //--- kernel.cpp
 #include <kiln/device.hpp>
 int outer(int);
-[[kiln::kernel]] void step(int* out) { *out = outer(*out); }
+[[kiln::kernel]] void step(int* out) {
+  *out = outer(*out);
+}
 int main() {
   void (*volatile hidden)(int*) = step;
   hidden(nullptr);
@@ -52,7 +55,9 @@ int main() {
 
 //--- outer.cpp
 extern "C" int inner(int);
-int outer(int x) { return inner(x) + 1; }
+int outer(int x) {
+  return inner(x) + 1;
+}
 
 //--- inner.cpp
 extern "C" int inner(int x) { return x; }
