@@ -31,7 +31,8 @@ using kiln::linkable_code;
 extern "C" [[kiln::device]] int scale(int value);
 namespace maths {
 [[kiln::device]] void halve(float& value);
-}
+extern "C" [[kiln::device]] int seven();
+} // namespace maths
 struct pair {
   int first, second;
 };
@@ -39,6 +40,7 @@ extern "C" [[kiln::device]] int sum(pair both);
 
 [[kiln::kernel]] void scales(kiln::view<int> out) { out(0) = scale(7); }
 [[kiln::kernel]] void scales_twice(kiln::view<int> out) { out(0) = scale(scale(1)); }
+[[kiln::kernel]] void sevens(kiln::view<int> out) { out(0) = maths::seven(); }
 [[kiln::kernel]] void sums(kiln::view<int> out) { out(0) = sum({1, 2}); }
 [[kiln::kernel]] void halves(kiln::view<int> out) {
   float value = 10;
@@ -144,6 +146,13 @@ void check_sources(const fs::path& folder) {
                      "namespace maths { __device__ void halve(float& x) { x *= ratio; } }"),
               source("__device__ float ratio = 0.5f;")});
   check_gives(halves, 5);
+
+  for (const char* name : {"maths::seven", "seven"}) {
+    kiln::link(name, source(R"(extern "C" __device__ int seven() { return 7; })"));
+    check_gives(sevens, 7);
+    kiln::link(name, {});
+    CHECK_THROWS(kiln::prelink(sevens, 90), "unresolved");
+  }
 }
 
 void check_errors(const char* cubin, const char* fatbin, const char* archive) {
