@@ -48,7 +48,13 @@ ModulePassManager buildDevicePipeline(Build build) {
   Step::stage(Stage::Simplify, {
     relateIndices, // before sums lose their flags
     simplify,
-    Step::when(usesPointersToCode, {foldTableChecks, promoteCalls, lowerTableChecks, simplify}),
+    Step::when(usesPointersToCode, {
+      foldTableChecks,
+      promoteCalls,
+      simplify,
+      foldTableChecks, // inlining shows more objects' tables
+      lowerTableChecks,
+    }),
     unrollOverArrays,
     Step::when(usesLongDouble, {demoteLongDouble, simplify}),
     lowerWideIntegers,

@@ -58,7 +58,8 @@ define i1 @known() {
 ; CHECK-LABEL: @virtual(
 ; CHECK-DAG:   call void @second(ptr %object)
 ; CHECK-DAG:   call void @overrider(ptr %object)
-; CHECK-DAG:   call void @__kiln_fail(
+; CHECK-NOT:   __kiln_fail
+; CHECK:       ret i1
 define i1 @virtual(ptr %object, ptr %table) {
   %known = call i1 @kiln.is_table(ptr %table)
   %slot = getelementptr i8, ptr %table, i64 8

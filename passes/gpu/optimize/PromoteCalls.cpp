@@ -8,6 +8,7 @@
 //
 // It is sound since each direct call is guarded by its comparison. What is left is a pointer from
 // the host, from another file or of another type, and calling that would hang or lose the device.
+// A table that has been checked holds no such pointer, so its last function needs no comparison.
 #include "passes/Passes.h"
 #include "passes/ir/Linking.h"
 #include "passes/ir/VirtualTables.h"
@@ -78,19 +79,33 @@ std::optional<Targets> virtualTargets(CallBase& call) {
   return targets;
 }
 
-void promote(CallBase& call, Targets targets) {
+bool isInKnownTable(const Value* address) {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(address, objects);
+  return all_of(objects, [](const Value* each) {
+    return isa<GlobalVariable>(each) && isVirtualTable(*cast<GlobalVariable>(each));
+  });
+}
+
+/// `isCertain` if the call cannot go to anything but one of `targets`.
+void promote(CallBase& call, Targets targets, bool isCertain) {
   targets.remove_if(
       [&](Function* each) { return each->getFunctionType() != call.getFunctionType(); });
   if (targets.size() > mostTargets ||
       any_of(targets, [&](Function* each) { return !isLegalToPromote(call, each); }))
     return;
+  ++promoted;
+  Function* const last = isCertain && !targets.empty() ? targets.pop_back_val() : nullptr;
   for (Function* target : targets)
     promoteCallWithIfThenElse(call, target);
+  if (last) {
+    promoteCall(call, last);
+    return;
+  }
   failAt(call,
          {"a function was called through a pointer that this file's kernels did not take; take its "
           "address in a kernel, and use WHOLE_PROGRAM across files"},
          call.getDebugLoc());
-  ++promoted;
 }
 
 } // namespace
@@ -102,11 +117,7 @@ void foldTableChecks(Module& module, ModuleAnalysisManager& analyses) {
     return;
   SetVector<Function*> changed;
   for (CallBase* call : callsOf(*check)) {
-    SmallVector<const Value*> objects;
-    getUnderlyingObjects(call->getArgOperand(0), objects);
-    if (!all_of(objects, [](const Value* each) {
-          return isa<GlobalVariable>(each) && isVirtualTable(*cast<GlobalVariable>(each));
-        }))
+    if (!isInKnownTable(call->getArgOperand(0)))
       continue;
     changed.insert(call->getFunction());
     call->replaceAllUsesWith(ConstantInt::getTrue(module.getContext()));
@@ -131,8 +142,12 @@ void promoteCalls(Module& module, ModuleAnalysisManager& /*analyses*/) {
         calls.push_back(call);
   }
   // From the end, since a call without targets takes the rest of its block with it.
-  for (CallBase* call : reverse(calls))
-    promote(*call, virtualTargets(*call).value_or(pointedTo));
+  for (CallBase* call : reverse(calls)) {
+    const std::optional<Targets> ofSlot = virtualTargets(*call);
+    const auto* load = dyn_cast<LoadInst>(call->getCalledOperand());
+    promote(*call, ofSlot.value_or(pointedTo),
+            ofSlot || (load && isInKnownTable(load->getPointerOperand())));
+  }
   nameSitesInPlace(module);
 }
 
