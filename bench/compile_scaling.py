@@ -53,15 +53,19 @@ class Cost(NamedTuple):
     megabytes: float  # of the largest process
 
 
-def measure(command: list[str], source: str) -> Cost:
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "file.cpp").write_text(source)
-        process = subprocess.Popen([*command, "-c", "file.cpp"], cwd=folder)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
+def run(command: list[str], folder: Path) -> Cost:
+    process = subprocess.Popen(command, cwd=folder)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != 0:
         sys.exit("the compiler failed")
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def measure(command: list[str], source: str) -> Cost:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "file.cpp").write_text(source)
+        return run([*command, "-c", "file.cpp"], Path(folder))
 
 
 def measure_in_turn(jobs: list[tuple[list[str], str]], runs: int) -> list[Cost]:

@@ -2,13 +2,10 @@
 """Measures how a whole program's build grows with its files, and what keeping the IR costs."""
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-from compile_scaling import BENCH, Cost, count_instructions
+from compile_scaling import BENCH, Cost, count_instructions, run
 from report import print_table
 
 # Each kernel calls a function of the next file, and that calls one which all have in common.
@@ -40,15 +37,6 @@ int tally(std::vector<std::string> words) {
   return static_cast<int>(places.size());
 }
 """
-
-
-def run(command: list[str], folder: Path) -> Cost:
-    process = subprocess.Popen(command, cwd=folder)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
-        sys.exit("the build failed")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def build_program(files: int, compiler: list[str], libraries: Path) -> list[str]:
