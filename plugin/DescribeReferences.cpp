@@ -44,6 +44,7 @@ public:
     if (type->isFunctionType() || !owner.sema.isCompleteType(where, type))
       return {};
     add(type, {});
+    addTailPadding(type);
     llvm::sort(parts, [](const HostPart& a, const HostPart& b) { return a.offset < b.offset; });
     return {sizeOf(type), static_cast<uint64_t>(context.getTypeAlignInChars(type).getQuantity()),
             std::move(parts)};
@@ -73,8 +74,13 @@ private:
     return added;
   }
 
-  void refuse(const Position& at, uint64_t size, const Twine& reason) {
-    push(HostPart::Refused, at, size).reason = reason.str();
+  void refuse(const Position& at, uint64_t size, const Twine& reason,
+              HostPart::Kind kind = HostPart::Refused) {
+    HostPart& added = push(kind, at, size);
+    added.reason = reason.str();
+    const TypeDescription bytes = describeType(owner.sema, bytesType(size), "", where);
+    if (core::result<core::parameter> whole = core::describe_parameter(bytes.layout, ""))
+      added.leaves = std::move(whole->leaves);
   }
 
   void addWhole(QualType type, const Position& at, HostPart::Kind kind = HostPart::Data) {
@@ -87,10 +93,20 @@ private:
     push(kind, at, sizeOf(type)).leaves = std::move(whole->leaves);
   }
 
-  void addBytes(const Position& at, uint64_t size) {
-    addWhole(context.getConstantArrayType(context.CharTy, llvm::APInt(64, size), nullptr,
-                                          ArraySizeModifier::Normal, 0),
-             at);
+  QualType bytesType(uint64_t size) const {
+    return context.getConstantArrayType(context.CharTy, llvm::APInt(64, size), nullptr,
+                                        ArraySizeModifier::Normal, 0);
+  }
+
+  /// A derived class may keep members there, which a cast reaches.
+  void addTailPadding(QualType type) {
+    const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+    if (!record || record->getNumVBases() != 0 || record->isEffectivelyFinal())
+      return;
+    const uint64_t used =
+        record->isEmpty() ? 0 : context.getASTRecordLayout(record).getDataSize().getQuantity();
+    if (used < sizeOf(type))
+      addWhole(bytesType(sizeOf(type) - used), Position().member("", used));
   }
 
   void addReference(QualType target, const Position& at) {
@@ -108,8 +124,10 @@ private:
       return addReference(type.getNonReferenceType(), at);
     if (const ConstantArrayType* array = context.getAsConstantArrayType(type))
       return addArray(type, *array, at);
-    if (type->isIncompleteArrayType() || type->isVariableArrayType())
+    if (type->isIncompleteArrayType() || type->isVariableArrayType()) {
+      push(HostPart::Refused, at, 1).reason = "its length is unknown; use a kiln::device_array";
       return;
+    }
     if (const CXXRecordDecl* record = type->getAsCXXRecordDecl())
       return addClass(type, *record, at);
     if (type->isPointerType() && at.ownsMemory)
@@ -158,13 +176,20 @@ private:
     if (record.isDynamicClass() && !context.getASTRecordLayout(&record).getPrimaryBase())
       refuse(at, sizeof(void*),
              "its virtual table is the host's; call the function by its qualified name, or make "
-             "the object with kiln::make_on_device");
+             "the object with kiln::make_on_device",
+             HostPart::Table);
     addMembers(record, at);
   }
 
   void addMembers(const CXXRecordDecl& record, const Position& at) {
     const ASTRecordLayout& layout = context.getASTRecordLayout(&record);
-    // Only the virtual table says where a virtual base is.
+    // Only the virtual table says where a virtual base is, unless the class is final.
+    if (record.isEffectivelyFinal())
+      for (const CXXBaseSpecifier& base : record.vbases())
+        add(base.getType(),
+            at.member(
+                "",
+                layout.getVBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity()));
     for (const CXXBaseSpecifier& base : record.bases())
       if (!base.isVirtual())
         add(base.getType(),
@@ -180,7 +205,7 @@ private:
         const uint64_t first = std::max(bits / 8, bitFieldsEnd);
         bitFieldsEnd = llvm::divideCeil(bits + field->getBitWidthValue(), 8);
         if (first < bitFieldsEnd)
-          addBytes(at.member(name, first), bitFieldsEnd - first);
+          addWhole(bytesType(bitFieldsEnd - first), at.member(name, first));
       } else if (capturesThisByPointer(*field)) {
         addReference(field->getType()->getPointeeType(), at.member("", bits / 8));
       } else {

@@ -16,7 +16,8 @@ struct HostPart {
     Data,      ///< its leaves cross
     Reference, ///< leads to another object, whose parts may cross
     Owning,    ///< a container's pointer: its value crosses, but leads into the host's memory
-    Refused,
+    Refused,   ///< its leaves are its bytes, which cross only for an index that may wander
+    Table,     ///< the pointer to a virtual table: refused, but no pointer to a member leads there
   };
 
   Kind kind = Data;
@@ -31,6 +32,7 @@ struct HostPart {
   std::string reason = {};             ///< why it is refused
 
   uint64_t end() const { return offset + size; }
+  bool isRefused() const { return kind == Refused || kind == Table; }
   bool isInArray() const { return arrayEnd != 0; }
 };
 

@@ -47,6 +47,30 @@ bool isLocal(const Value* address) {
   return all_of(objects, IsaPred<AllocaInst>);
 }
 
+Place afterStep(Place place, const GEPOperator& step, const DataLayout& layout) {
+  APInt distance(64, 0);
+  SmallMapVector<Value*, APInt, 4> strides;
+  const bool isKnown = step.collectOffset(layout, 64, strides, distance) && strides.empty();
+  Type* const element = step.getSourceElementType();
+  if (const HostType* type = place.object ? place.object->type : nullptr) {
+    const int64_t offset = place.offset + (place.isIndexed ? 0 : distance.getSExtValue());
+    const bool isCast = element->isStructTy() && layout.getTypeAllocSize(element) > type->size;
+    // Code for arrays of any length has reads that a short one never reaches.
+    const bool mayLeave = isCast || place.isOutside || !Reads::isInArray(place);
+    const bool stepsOverObjects =
+        any_of(strides, [&](const auto& each) { return each.second.abs().uge(type->size); });
+    if (!place.isIndexed)
+      place.isOutside = mayLeave && (stepsOverObjects || offset < 0 ||
+                                     std::cmp_greater_equal(offset, type->size));
+    else
+      place.isOutside |= isCast;
+  }
+  place.isIndexed |= !isKnown;
+  place.isLoose |= place.object && element->isIntegerTy(8);
+  place.offset += place.isIndexed ? 0 : distance.getSExtValue();
+  return place;
+}
+
 } // namespace
 
 Flow::Flow(Function& function, ArrayRef<Places> arguments, Reads& reads)
@@ -64,14 +88,19 @@ void Flow::add(const Value& value, Place place) {
   Places& known = places[&value];
   // A loop would otherwise give its pointer one offset after another.
   const bool isPhi = isa<PHINode>(value);
+  // One that takes several steps inside an object stops at its end.
+  if (isPhi && place.isOutside && count_if(known, [&](const Place& other) {
+                                    return other.object == place.object && !other.isOutside;
+                                  }) > 1)
+    return;
   for (const Place& other : known)
-    if (isPhi && other.offset != place.offset &&
+    if (isPhi && other.offset != place.offset && !place.isOutside &&
         (place.variable ? place.variable == other.variable : Reads::shareArray(place, other))) {
       place = {other.object, other.variable, other.offset, true, place.isLoose};
       break;
     }
   if (place.object && (!place.object->type || known.size() >= maxPlaces))
-    place = {place.object, nullptr, -1, true};
+    place = {place.object, nullptr, -1, true, false, place.isOutside};
   if (place.variable && known.size() >= maxPlaces)
     place = {nullptr, place.variable, 0, true};
   if (!is_contained(known, place)) {
@@ -135,14 +164,8 @@ void Flow::store(const Value* address, Slot stored) {
 
 void Flow::transfer(const Instruction& instruction) {
   if (const auto* step = dyn_cast<GEPOperator>(&instruction)) {
-    APInt distance(64, 0);
-    const bool isKnown = step->accumulateConstantOffset(function.getDataLayout(), distance);
-    for (Place place : placesOf(step->getPointerOperand())) {
-      place.isIndexed |= !isKnown;
-      place.isLoose |= place.object && step->getSourceElementType()->isIntegerTy(8);
-      place.offset += place.isIndexed ? 0 : distance.getSExtValue();
-      add(instruction, place);
-    }
+    for (const Place& place : placesOf(step->getPointerOperand()))
+      add(instruction, afterStep(place, *step, function.getDataLayout()));
   } else if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
     // An index leaves open which slot is read, but then only a pointer can be one.
     for (const Slot& slot : pointersAt(load->getPointerOperand(), bytesOf(*load)))

@@ -150,7 +150,7 @@ private:
       if (callee && !givesVariable && callee->isDeclaration() && callee->onlyReadsMemory() &&
           !callee->getReturnType()->isPointerTy()) {
         for (const Place& place : given)
-          reads.read({place.object, nullptr, place.offset, true, true}, 0, call);
+          reads.read({place.object, nullptr, place.offset, true, true, place.isOutside}, 0, call);
       } else if (!callee || givesVariable || callee->isDeclaration() || callee->isVarArg() ||
                  !exploreCallee(*callee, arguments)) {
         for (const Place& place : given)

@@ -2,6 +2,8 @@
 
 #include "passes/ir/Diagnostic.h"
 
+#include "llvm/IR/IntrinsicInst.h"
+
 using namespace llvm;
 
 namespace kiln {
@@ -24,7 +26,7 @@ std::pair<int64_t, int64_t> reachOfIndex(const Place& place) {
   for (const HostPart& each : parts)
     if (each.isInArray() && std::cmp_less_equal(each.arrayBegin, place.offset) &&
         std::cmp_less_equal(place.offset, each.arrayEnd) &&
-        (each.kind != HostPart::Refused || std::cmp_less(place.offset, each.arrayEnd))) {
+        (!each.isRefused() || std::cmp_less(place.offset, each.arrayEnd))) {
       begin = std::min<int64_t>(begin, each.arrayBegin);
       end = std::max<int64_t>(end, each.arrayEnd);
     }
@@ -43,6 +45,37 @@ std::pair<int64_t, int64_t> reachOfIndex(const Place& place) {
   while (high != &parts.back() && isAlike(high[1]) && high->end() == high[1].offset)
     ++high;
   return {std::min<int64_t>(begin, low->offset), std::max<int64_t>(end, high->end())};
+}
+
+bool isLikelyTouched(const HostPart& part, const Place& place, uint64_t size) {
+  const auto [begin, end] =
+      place.isIndexed ? reachOfIndex(place)
+                      : std::pair(place.offset, place.offset + static_cast<int64_t>(size));
+  return std::cmp_less(part.offset, end) && std::cmp_less(begin, part.end());
+}
+
+bool mayGoAnywhere(const Place& place) {
+  const HostPart* const first = partAt(place);
+  return place.isIndexed && (place.isLoose || (first && !first->isInArray()));
+}
+
+/// Such a read gives on a GPU what it gives on the host, whatever the bytes belong to.
+bool readsPlainNumber(const Instruction& instruction) {
+  if (isa<CallBase>(instruction) && !isa<MemTransferInst>(instruction))
+    return true; // such as memcmp
+  const Type* const type = instruction.getType();
+  return isa<LoadInst>(instruction) && (type->isIntegerTy() || type->isFloatingPointTy()) &&
+         type->getScalarSizeInBits() <= 64;
+}
+
+/// A wandering index must not refuse every class that has a string or a virtual function.
+bool mayCrossAsBytes(const HostPart& part, const Place& place, uint64_t size,
+                     const Instruction& read) {
+  if (part.leaves.empty())
+    return false;
+  // A pointer to a member starts at its class's first byte, which says nothing about its target.
+  const bool isLikely = isLikelyTouched(part, place, size) && !(place.isIndexed && place.isLoose);
+  return !isLikely && (part.kind == HostPart::Table || readsPlainNumber(read));
 }
 
 std::string quotedName(const Place& place) {
@@ -73,17 +106,17 @@ SmallVector<const HostPart*> Reads::partsAt(const Place& place, uint64_t size) {
   SmallVector<const HostPart*> found;
   if (!place.object->type)
     return found;
-  const auto [begin, end] =
-      place.isIndexed ? reachOfIndex(place)
-                      : std::pair(place.offset, place.offset + static_cast<int64_t>(size));
-  // What cannot be passed is an error only where the index most likely goes.
-  const HostPart* const first = partAt(place);
-  const bool mayGoAnywhere = place.isIndexed && (place.isLoose || (first && !first->isInArray()));
   for (const HostPart& part : place.object->type->parts)
-    if ((std::cmp_less(part.offset, end) && std::cmp_less(begin, part.end())) ||
-        (mayGoAnywhere && part.kind != HostPart::Refused))
+    if (mayGoAnywhere(place) || isLikelyTouched(part, place, size))
       found.push_back(&part);
   return found;
+}
+
+bool Reads::isInArray(const Place& place) {
+  return any_of(place.object->type->parts, [&](const HostPart& each) {
+    return each.isInArray() && std::cmp_less_equal(each.arrayBegin, place.offset) &&
+           std::cmp_less_equal(place.offset, each.arrayEnd);
+  });
 }
 
 bool Reads::shareArray(const Place& a, const Place& b) {
@@ -110,8 +143,13 @@ std::optional<Place> Reads::follow(HostObject& object, const HostPart& part) {
 void Reads::read(const Place& place, uint64_t size, const Instruction& where) {
   if (!place.object->type)
     return refuse(where, hostMemoryObjection(*place.object));
+  if (place.isOutside || place.object->type->size == 0)
+    return refuse(where, "this reads outside '" +
+                             (place.object->name.empty() ? "*this" : place.object->name) +
+                             "', but a kernel has only a copy of that object as its declared type; "
+                             "cast it before the lambda, or keep an array in a kiln::device_array");
   for (const HostPart* part : partsAt(place, size)) {
-    if (part->kind == HostPart::Refused)
+    if (part->isRefused() && !mayCrossAsBytes(*part, place, size, where))
       refuse(where, quotedName({place.object, nullptr, static_cast<int64_t>(part->offset)}) +
                         " cannot be passed to a kernel: " + part->reason);
     else if (part->kind == HostPart::Reference && !follow(*place.object, *part))

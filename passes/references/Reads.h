@@ -32,6 +32,8 @@ struct Place {
   bool isIndexed = false;
   /// It has been moved by bytes, as for a pointer to a member, so an index may leave that array.
   bool isLoose = false;
+  /// It has left the object, as by a cast to a derived class.
+  bool isOutside = false;
 
   bool operator==(const Place&) const = default;
 };
@@ -45,6 +47,8 @@ public:
 
   /// The parts that an access of `size` bytes may touch.
   static llvm::SmallVector<const HostPart*> partsAt(const Place& place, uint64_t size);
+  /// Whether an offset lies in an array, or at its end.
+  static bool isInArray(const Place& place);
   /// Whether two offsets of an object lie in one array.
   static bool shareArray(const Place& a, const Place& b);
   /// What a `Reference` or `Owning` part points to; nothing if a chain of those is too long.

@@ -44,3 +44,44 @@ float sum(model& all, const kiln::device_array<float>& x) {
   });
   return total + x(0); // expected-error {{this is device memory, which only a kernel can use; on the host, use kiln::to_host or kiln::read_element}}
 }
+
+struct base {
+  int first[2] = {};
+};
+struct other_base {
+  int second = 0;
+};
+struct derived : base, other_base {
+  int last = 0;
+};
+struct with_tail {
+  long count;
+  char flag;
+  char tail[];
+};
+
+void outside(model& all, long double model::*member, const base& one, const other_base& two,
+             const with_tail& open, const int (&unbounded)[], int count, kiln::view<double> out) {
+  kiln::parallel_for(1, [&](index_t) {
+    out(0) = all.*member; // expected-error {{'all.wide' cannot be passed to a kernel}}
+  });
+  kiln::parallel_for(1, [&](index_t) {
+    out(0) = static_cast<const derived&>(one).last; // expected-error {{this reads outside 'one', but a kernel has only a copy of that object as its declared type; cast it before the lambda}}
+  });
+  kiln::parallel_for(1, [&](index_t i) {
+    out(0) = static_cast<const derived&>(two).first[i]; // expected-error {{this reads outside 'two'}}
+  });
+  kiln::parallel_for(1, [&](index_t i) {
+    out(0) = (&two)[i].second; // expected-error {{this reads outside 'two'}}
+  });
+  kiln::parallel_for(1, [&](index_t) {
+    for (const int* each = &two.second; each != &two.second + count; ++each)
+      out(0) += *each; // expected-error {{this reads outside 'two'}}
+  });
+  kiln::parallel_for(1, [&](index_t i) {
+    out(0) = unbounded[i]; // expected-error {{this reads outside 'unbounded'}}
+  });
+  kiln::parallel_for(1, [&](index_t i) {
+    out(0) = open.tail[i]; // expected-error {{'open.tail' cannot be passed to a kernel: its length is unknown}}
+  });
+}
