@@ -30,4 +30,10 @@ int main() {
   using pair = _Float16 __attribute__((vector_size(4)));
   as_on_host<[](u32 x, u32) { return __builtin_elementwise_abs(std::bit_cast<pair>(x)); }>(
       edges<u32>());
+  // Arithmetic in another format sees the bits too.
+  as_on_host<[](float x, float) { return std::bit_cast<pair>(-x)[0] > 1; }>(
+      floating_edges<float, u32>());
+  as_on_host<[](kiln::float16 x, kiln::float16) {
+    return std::bit_cast<kiln::bfloat16>(kiln::float16(-x)) > kiln::bfloat16(1.f);
+  }>(floating_edges<kiln::float16, u16>());
 }

@@ -13,10 +13,9 @@ using namespace llvm;
 namespace kiln {
 
 void compareBfloatsWithoutFlushing(PtxFunction& function) {
-  constexpr StringLiteral flush = ".ftz";
   for (PtxInstruction& test : function.instructions)
-    if (test.name() == "setp" && test.type().starts_with("bf16") && test.opcode.contains(flush))
-      test.substitute({{test.opcode.substr(test.opcode.find(flush), flush.size()), ""}});
+    if (test.name() == "setp" && test.type().starts_with("bf16"))
+      test.stopFlushing();
 }
 
 } // namespace kiln

@@ -22,7 +22,7 @@ void keepSelectedNans(PtxFunction& function) {
   if (compared.empty())
     return;
 
-  const SetVector<StringRef> visible = registersWithVisibleBits(function);
+  const SetVector<StringRef> visible = registersWithVisibleBits(function, "f32");
   PossibleConstants constants(function);
   for (PtxInstruction& select : function.instructions)
     if (select.name() == "selp" && visible.contains(select.operands[0]) &&

@@ -15,20 +15,21 @@
 
 #include "llvm/Support/FormatVariadic.h"
 
+#include <map>
+
 using namespace llvm;
 
 namespace kiln {
 
 void changeSignsByBits(PtxFunction& function) {
-  if (none_of(function.instructions, changesSign))
-    return;
-  const SetVector<StringRef> visible = registersWithVisibleBits(function);
+  std::map<StringRef, SetVector<StringRef>> visible;
   for (PtxInstruction& instruction : make_filter_range(function.instructions, changesSign)) {
     const StringRef result = instruction.operands[0];
-    if (!visible.contains(result)) {
-      constexpr StringLiteral flush = ".ftz";
-      if (const size_t at = instruction.opcode.find(flush); at != StringRef::npos)
-        instruction.substitute({{instruction.opcode.substr(at, flush.size()), ""}});
+    const auto [ofType, isNew] = visible.try_emplace(instruction.type());
+    if (isNew)
+      ofType->second = registersWithVisibleBits(function, instruction.type());
+    if (!ofType->second.contains(result)) {
+      instruction.stopFlushing();
       continue;
     }
     const unsigned bits = registerBits(result);

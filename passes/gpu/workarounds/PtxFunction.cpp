@@ -95,6 +95,12 @@ void PtxInstruction::substitute(ArrayRef<std::pair<StringRef, std::string>> part
   replacement.append(copied, text.end());
 }
 
+void PtxInstruction::stopFlushing() {
+  constexpr StringLiteral flush = ".ftz";
+  if (const size_t at = opcode.find(flush); at != StringRef::npos)
+    substitute({{opcode.substr(at, flush.size()), ""}});
+}
+
 void PtxInstruction::shieldResults() {
   if (StringRef(before).contains("%long"))
     return;

@@ -35,6 +35,9 @@ struct PtxInstruction {
   /// Makes it use `substitute` in place of each of `parts`, which are pieces of `text` in order.
   void substitute(llvm::ArrayRef<std::pair<llvm::StringRef, std::string>> parts);
 
+  /// Drops `.ftz`, if it has that.
+  void stopFlushing();
+
   /// Sends each result of 16 or 32 bits through 64 bits and back. `ptxas` removes that only after
   /// it has matched its patterns, so this hides the instruction from them and costs nothing.
   void shieldResults();

@@ -7,14 +7,19 @@ using namespace llvm;
 namespace kiln {
 namespace {
 
-bool handsBitsOn(const PtxInstruction& instruction) {
-  return changesSign(instruction) || is_contained({"mov", "selp"}, instruction.name());
+/// A pair has the format of its halves.
+bool hasFormat(const PtxInstruction& instruction, StringRef type) {
+  return instruction.type().split('x').first == type.split('x').first;
+}
+
+bool handsBitsOn(const PtxInstruction& instruction, StringRef type) {
+  return (changesSign(instruction) && hasFormat(instruction, type)) ||
+         is_contained({"mov", "selp"}, instruction.name());
 }
 
 /// Whether all NaNs are the same to it, as far as C++ promises.
-bool isArithmetic(const PtxInstruction& instruction) {
-  const StringRef type = instruction.type();
-  return (type.starts_with("f") || type.starts_with("bf")) &&
+bool isArithmetic(const PtxInstruction& instruction, StringRef type) {
+  return hasFormat(instruction, type) &&
          is_contained({"add", "sub", "mul", "fma", "div", "rcp", "sqrt", "rsqrt", "ex2", "lg2",
                        "sin", "cos", "tanh", "min", "max", "setp", "cvt"},
                       instruction.name());
@@ -26,14 +31,14 @@ bool changesSign(const PtxInstruction& instruction) {
   return is_contained({"neg", "abs"}, instruction.name()) && instruction.isFloating();
 }
 
-SetVector<StringRef> registersWithVisibleBits(const PtxFunction& function) {
+SetVector<StringRef> registersWithVisibleBits(const PtxFunction& function, StringRef type) {
   SetVector<StringRef> visible;
   DenseMap<StringRef, SmallVector<StringRef>> copiedFrom;
   for (const PtxInstruction& instruction : function.instructions) {
-    if (handsBitsOn(instruction) && !instruction.results.empty())
+    if (handsBitsOn(instruction, type) && !instruction.results.empty())
       for (const StringRef result : instruction.results)
         append_range(copiedFrom[result], instruction.sources);
-    else if (!isArithmetic(instruction))
+    else if (!isArithmetic(instruction, type))
       visible.insert_range(instruction.sources);
   }
   for (size_t next = 0; next < visible.size(); ++next)
