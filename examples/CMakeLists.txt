@@ -26,7 +26,7 @@ endif()
 kiln_add_example(monte_carlo 1024)
 
 add_subdirectory(particles)
-kiln_add_program_test(example_particles COMMAND particles 64 20)
+kiln_add_program_test(example_particles COMMAND particles 512 20)
 add_subdirectory(path_tracer)
 kiln_add_program_test(example_path_tracer COMMAND path_tracer path_tracer.png 32 4)
 set_tests_properties(example_particles example_path_tracer PROPERTIES LABELS backend)

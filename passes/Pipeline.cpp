@@ -75,6 +75,7 @@ void addPipeline(ModulePassManager& passes) {
     // It takes its copy before the CPU's meaning is filled in.
     Step::stage(Stage::Embed, {embedDeviceCode}),
     Step::stage(Stage::Cpu, {
+      dropGpuOnly,
       lowerTableChecks,
       yieldInSpins,
       lowerCpuFailures,

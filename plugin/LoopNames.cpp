@@ -34,18 +34,25 @@ std::string asIdentifier(StringRef text) {
 } // namespace
 
 void LoopNames::complete(const FunctionDecl& kernel, core::kernel& description) {
-  if (!isInKilnNamespace(kernel) || !kernel.getIdentifier() ||
-      !kernel.getName().starts_with("parallel_for_"))
+  if (!isInKilnNamespace(kernel) || !kernel.getIdentifier())
+    return;
+  const bool isStep = kernel.getName().starts_with("algorithm_step_");
+  if (!isStep && !kernel.getName().starts_with("parallel_for_"))
     return;
   const CXXRecordDecl& body =
       *kernel.getTemplateSpecializationArgs()->get(0).getAsType()->getAsCXXRecordDecl();
-  const NamedDecl* const home = homeOf(body);
-  const std::string where = home ? kernelName(*home) : "";
   description.location = locationOf(body);
-  description.name = "kiln::parallel_for" + (home ? " in " + where : "") + " at " +
-                     llvm::sys::path::filename(description.location).str();
-  description.symbol = asIdentifier("parallel_for_" + where + "_line_" +
-                                    StringRef(description.location).rsplit(':').second.str());
+  if (isStep || (isInKilnNamespace(body) && !body.isLambda())) {
+    description.name = "kiln::" + body.getNameAsString();
+    description.symbol = asIdentifier(description.name);
+  } else {
+    const NamedDecl* const home = homeOf(body);
+    const std::string where = home ? kernelName(*home) : "";
+    description.name = "kiln::parallel_for" + (home ? " in " + where : "") + " at " +
+                       llvm::sys::path::filename(description.location).str();
+    description.symbol = asIdentifier("parallel_for_" + where + "_line_" +
+                                      StringRef(description.location).rsplit(':').second.str());
+  }
   if (const unsigned count = ++uses[description.symbol]; count > 1)
     description.symbol += "_" + llvm::utostr(count);
 }

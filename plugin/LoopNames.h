@@ -1,4 +1,5 @@
-// Names the kernel of a `parallel_for` after the place of its body.
+// Names the kernel of a `parallel_for` after the place of its body, and an algorithm's after its
+// step.
 #pragma once
 
 #include "core/manifest/manifest.hpp"

@@ -1,5 +1,6 @@
 #include "plugin/NamedOperations.h"
 
+#include "passes/ir/Annotations.h"
 #include "plugin/Attributes.h"
 #include "plugin/Diagnostics.h"
 #include "plugin/Interface.h"
@@ -9,19 +10,11 @@ using namespace clang;
 namespace kiln {
 namespace {
 
-/// Among the template parameters of both functions.
-constexpr unsigned operationTypePosition = 2;
-
-std::optional<unsigned> operationPosition(const FunctionDecl& callee) {
-  // `ufunc` and `detail` have functions of the same names.
-  const auto* space = dyn_cast<NamespaceDecl>(callee.getDeclContext());
-  if (!callee.getPrimaryTemplate() || !space || space->getName() != "kiln")
+/// Which of its template's arguments is the type of a parameter that is marked as an operation.
+std::optional<unsigned> typePositionOf(const ParmVarDecl& pattern) {
+  if (!findAnnotation(pattern, annotation::operation))
     return std::nullopt;
-  if (isKilnDecl(callee, "reduce"))
-    return 2;
-  if (isKilnDecl(callee, "reduce_into"))
-    return 3;
-  return std::nullopt;
+  return pattern.getType().getNonReferenceType()->castAs<TemplateTypeParmType>()->getIndex();
 }
 
 /// Null unless `argument`, a function or a pointer to one, is a constant.
@@ -47,18 +40,13 @@ Expr* objectFor(Sema& sema, const Interface& interface, FunctionDecl& function,
                : nullptr;
 }
 
-void redirect(Sema& sema, CallExpr& call) {
-  const FunctionDecl* const callee = call.getDirectCallee();
-  const std::optional<unsigned> position = callee ? operationPosition(*callee) : std::nullopt;
-  // After an error, the new call would only repeat it.
-  if (!position || call.isInstantiationDependent() || sema.Diags.hasErrorOccurred())
-    return;
-  const Expr& operation = *call.getArg(*position);
-  if (!operation.getType()->isFunctionType() && !operation.getType()->isFunctionPointerType())
-    return;
+/// Calls the specialization that takes an object in place of the function at `position`.
+void redirect(Sema& sema, CallExpr& call, unsigned position, unsigned typePosition) {
+  const FunctionDecl& callee = *call.getDirectCallee();
+  const Expr& operation = *call.getArg(position);
   FunctionDecl* const function = functionNamedBy(operation, sema.Context);
   if (!function) {
-    diagnose(sema.Diags, operation.getExprLoc(), Diag::UnknownOperation);
+    diagnose(sema.Diags, operation.getExprLoc(), Diag::UnknownOperation) << callee.getName();
     return;
   }
   const std::optional<Interface> interface = Interface::find(sema);
@@ -68,20 +56,30 @@ void redirect(Sema& sema, CallExpr& call) {
     return;
 
   SmallVector<TemplateArgumentLoc> types;
-  for (const TemplateArgument& type : callee->getTemplateSpecializationArgs()->asArray())
+  for (const TemplateArgument& type : callee.getTemplateSpecializationArgs()->asArray())
     types.push_back(typeArgument(sema, type.getAsType(), where));
-  types[operationTypePosition] = typeArgument(sema, object->getType().getUnqualifiedType(), where);
-  if (FunctionDecl* const target = specialize(sema, *callee->getPrimaryTemplate(), types, where)) {
+  types[typePosition] = typeArgument(sema, object->getType().getUnqualifiedType(), where);
+  if (FunctionDecl* const target = specialize(sema, *callee.getPrimaryTemplate(), types, where)) {
     call.setCallee(addressOf(sema, *target, where));
-    call.setArg(*position, object);
+    call.setArg(position, object);
   }
 }
 
 } // namespace
 
 void wrapNamedOperation(Sema& sema, Stmt& code) {
-  if (auto* call = dyn_cast<CallExpr>(&code))
-    redirect(sema, *call);
+  auto* call = dyn_cast<CallExpr>(&code);
+  const FunctionDecl* const callee = call ? call->getDirectCallee() : nullptr;
+  // After an error, the new call would only repeat it.
+  if (!callee || !callee->getPrimaryTemplate() || isa<CXXMethodDecl>(callee) ||
+      call->isInstantiationDependent() || sema.Diags.hasErrorOccurred())
+    return;
+  for (const auto [position, argument, pattern] :
+       llvm::zip(llvm::seq(call->getNumArgs()), call->arguments(),
+                 callee->getPrimaryTemplate()->getTemplatedDecl()->parameters()))
+    if (argument->getType()->isFunctionType() || argument->getType()->isFunctionPointerType())
+      if (const std::optional<unsigned> typePosition = typePositionOf(*pattern))
+        redirect(sema, *call, position, *typePosition);
 }
 
 } // namespace kiln

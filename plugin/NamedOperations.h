@@ -1,5 +1,6 @@
-// `kiln::reduce` makes kernels from the type of its operation, and a function's type does not say
-// which function it is. So a call that names one is redirected to an object that stands for it.
+// An algorithm makes kernels from the type of its operation, and a function's type does not say
+// which function it is. So a call that names one, for a parameter that the header marks, is
+// redirected to an object that stands for it.
 #pragma once
 
 #include "clang/Sema/Sema.h"

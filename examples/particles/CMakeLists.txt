@@ -1,4 +1,4 @@
-add_library(particle_physics STATIC vec3.cpp box.cpp potential.cpp)
+add_library(particle_physics STATIC vec3.cpp box.cpp cells.cpp potential.cpp)
 kiln_enable(particle_physics WHOLE_PROGRAM)
 
 add_executable(particles main.cpp gas.cpp)

@@ -1,10 +1,12 @@
 // Nothing here has a tag. The lambdas use the object through `this`, and call the other files.
 #include "gas.hpp"
 
+#include <kiln/algorithm.hpp>
 #include <kiln/random.hpp>
 
 #include <cmath>
 #include <functional>
+#include <ranges>
 
 using kiln::index_t;
 
@@ -12,8 +14,7 @@ constexpr float spacing = 1.2f;
 
 gas::gas(std::string name, index_t count)
     : name_(std::move(name)), row_length(static_cast<int>(std::ceil(std::cbrt(count) - 1e-9))),
-      walls(spacing * static_cast<float>(row_length)), position(kiln::empty<vec3>(count)),
-      velocity(kiln::empty<vec3>(count)) {
+      walls(spacing * static_cast<float>(row_length)), grid(spacing * static_cast<float>(row_length), cutoff), position(count), velocity(count), cell(count), starts(grid.count() + 1) {
   kiln::parallel_for(count, [this](index_t i) {
     const auto along = [&](index_t step) { return static_cast<float>(i / step % row_length); };
     position(i) =
@@ -24,29 +25,38 @@ gas::gas(std::string name, index_t count)
   });
 }
 
-vec3 gas::force_on(index_t i) const {
+void gas::sort_into_cells() {
+  kiln::transform(position, cell, [this](vec3 at) { return grid.cell_of(at); });
+  kiln::sort_by_key(cell, kiln::zip(position, velocity));
+  kiln::lower_bound(cell, std::views::iota(0U, grid.count() + 1), starts);
+}
+
+void gas::for_each_neighbour(index_t i, auto visit) const {
   const vec3 here = position(i);
-  vec3 total;
-  for (const vec3& there : position)
-    total += pair.force(walls.separation(here, there));
-  return total;
+  grid.for_each_around(here, [&](unsigned near) {
+    for (int other = starts(near), end = starts(near + 1); other < end; ++other)
+      visit(walls.separation(here, position(other)));
+  });
 }
 
 void gas::step() {
   const auto drift = [this](index_t i) { position(i) += time_step / 2 * velocity(i); };
   kiln::parallel_for(position.size(), drift);
-  kiln::parallel_for(position.size(),
-                     [this](index_t i) { velocity(i) += time_step * force_on(i); });
+  sort_into_cells();
+  kiln::parallel_for(position.size(), [this](index_t i) {
+    vec3 force;
+    for_each_neighbour(i, [&](vec3 separation) { force += pair.force(separation); });
+    velocity(i) += time_step * force;
+  });
   kiln::parallel_for(position.size(), drift);
 }
 
-double gas::energy() const {
-  auto shares = kiln::empty<double>(position.size());
-  kiln::parallel_for(shares.size(), [&](index_t i) {
+double gas::energy() {
+  sort_into_cells();
+  const auto share = [this](index_t i) {
     double twice = velocity(i).squared_length();
-    for (const vec3& there : position)
-      twice += pair.energy(walls.separation(position(i), there));
-    shares(i) = twice / 2;
-  });
-  return kiln::reduce(shares, 0, std::plus());
+    for_each_neighbour(i, [&](vec3 separation) { twice += pair.energy(separation); });
+    return twice / 2;
+  };
+  return kiln::reduce(std::views::iota(index_t{0}, position.size()) | std::views::transform(share), 0, std::plus());
 }

@@ -9,10 +9,10 @@
 #include <cstdlib>
 
 int main(int argc, char** argv) try {
-  const long count = argc > 1 ? std::strtol(argv[1], nullptr, 10) : 4096;
+  const long count = argc > 1 ? std::strtol(argv[1], nullptr, 10) : 32768;
   const long steps = argc > 2 ? std::strtol(argv[2], nullptr, 10) : 200;
-  if (argc > 3 || count < 64 || count > 1'000'000 || steps < 1) {
-    std::fputs("Usage: particles [COUNT [STEPS]], with 64 to 1000000 particles\n", stderr);
+  if (argc > 3 || count < 216 || count > 16'000'000 || steps < 1) {
+    std::fputs("Usage: particles [COUNT [STEPS]], with 216 to 16000000 particles\n", stderr);
     return 2;
   }
 

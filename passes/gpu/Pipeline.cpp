@@ -24,7 +24,8 @@ ModulePassManager buildDevicePipeline(Build build) {
   ModulePassManager passes;
   // clang-format off
   Step::stage(Stage::Legalize, {
-    preferLibdevice, // first, since the bodies that it drops are for the host
+    dropCpuOnly,
+    preferLibdevice, // early, since the bodies that it drops are for the host
     stripInstrumentation,
     relaxFloatingPoint,
     lowerPrintf,

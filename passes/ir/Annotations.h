@@ -22,6 +22,12 @@ inline constexpr llvm::StringLiteral immutable = "kiln.immutable:";
 /// On a local variable at the end of a kernel's body.
 inline constexpr llvm::StringLiteral end = "kiln.end";
 
+/// On a function of Kiln's headers that does nothing on the other back end.
+inline constexpr llvm::StringLiteral gpuOnly = "kiln.gpu_only";
+inline constexpr llvm::StringLiteral cpuOnly = "kiln.cpu_only";
+/// On a parameter of Kiln's headers, for which a caller may name a function.
+inline constexpr llvm::StringLiteral operation = "kiln.operation";
+
 /// Beside `device`, on a function that passes or returns objects by value.
 inline constexpr llvm::StringLiteral hostConvention = "kiln.host_convention";
 /// Beside `device`, on an `extern "C"` function in a namespace, followed by its qualified name.

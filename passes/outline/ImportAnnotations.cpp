@@ -54,6 +54,10 @@ void import(Module& module, const Constant& row, StringRef text) {
     markImmutable(module, text);
   else if (text == annotation::fastMath)
     cast<Function>(subject)->addFnAttr(mark::fastMath);
+  else if (text == annotation::gpuOnly)
+    cast<Function>(subject)->addFnAttr(mark::gpuOnly);
+  else if (text == annotation::cpuOnly)
+    cast<Function>(subject)->addFnAttr(mark::cpuOnly);
   else if (text == annotation::maxRegisters)
     cast<Function>(subject)->addFnAttr(
         mark::maxRegisters, utostr(cast<ConstantInt>(firstArgument(row))->getLimitedValue()));

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <kiln/any_array.hpp>
+#include <kiln/detail/accumulator.hpp>
 #include <kiln/detail/axis_list.hpp>
+#include <kiln/detail/named_operation.hpp>
 #include <kiln/vectorize.hpp>
 
 namespace kiln {
@@ -24,46 +26,18 @@ KILN_DETAIL_API void reduce_with(const fold_kernels& kernels, const any_view& in
                                  const void* start, const any_view& out, const axis_list& axes,
                                  stream_ref on);
 
-/// The type of `init`, unless that would drop the fraction or the upper bits of an element.
-template <class Element, class Init>
-constexpr auto* accumulator_tag() {
-  if constexpr (builtin_number<Element> && builtin_number<Init>)
-    return static_cast<std::common_type_t<Element, Init>*>(nullptr);
-  else if constexpr (builtin_number<Init> && !(half<Element> && std::is_floating_point_v<Init>) &&
-                     !std::is_same_v<Element, Init> && std::is_constructible_v<Element, Init>)
-    return static_cast<Element*>(nullptr);
-  else
-    return static_cast<Init*>(nullptr);
-}
-
 template <class Array>
 using element_of =
     std::remove_cv_t<std::remove_pointer_t<decltype(static_cast<Array*>(nullptr)->data())>>;
 
 template <class Array, class Init>
-using accumulator_t = std::remove_pointer_t<decltype(accumulator_tag<element_of<Array>, Init>())>;
+using accumulator_t = accumulator_of<element_of<Array>, Init>;
 
 KILN_DETAIL_NEEDS_PLUGIN void reduce_kernel() noexcept;
 
-template <auto Function>
-struct named_operation {
-  template <class Left, class Right>
-  KILN_DETAIL_INLINE auto operator()(Left&& a, Right&& b) const {
-    return Function(static_cast<Left&&>(a), static_cast<Right&&>(b));
-  }
-};
-
-/// Where a call of `reduce` or `reduce_into` names a function, the plugin passes this instead.
-template <auto Function>
-const named_operation<Function>& operation_for() {
-  static constexpr named_operation<Function> object;
-  return object;
-}
-
-/// The plugin reports this at the call. One that it does not see must not compile either.
-__attribute__((error("kiln::reduce must know its operation at compile time: name the function in "
-                     "the call, or pass a lambda or a function object"))) void
-unknown_operation() noexcept;
+/// <kiln/algorithm.hpp> has the forms for other ranges.
+template <class Array>
+concept reducible_array = std::is_convertible_v<const Array&, any_view>;
 
 template <class Array, class T, class Op>
 KILN_DETAIL_INLINE void
@@ -101,9 +75,9 @@ reduce_into([[maybe_unused]] const Array& input, [[maybe_unused]] const T& start
 
 /// `init op x0 op x1 op ...` over all elements in C order, grouped in some way that is the same in
 /// every run. Waits for the result.
-template <class Array, class Init, class Op>
-KILN_DETAIL_INLINE auto reduce(const Array& input, const Init& init, const Op& op,
-                               stream_ref on = {}) {
+template <detail::reducible_array Array, class Init, class Op>
+KILN_DETAIL_INLINE auto reduce(const Array& input, const Init& init,
+                               KILN_DETAIL_OPERATION const Op& op, stream_ref on = {}) {
   using T = detail::accumulator_t<Array, Init>;
   auto result = static_cast<T>(init);
   device_array<T, 0> total = kiln::empty<T>(on);
@@ -114,8 +88,9 @@ KILN_DETAIL_INLINE auto reduce(const Array& input, const Init& init, const Op& o
 
 /// The same along `axes`, into `out`, whose elements are the accumulators. It has the other axes,
 /// or all with one element along those that are reduced. Does not wait.
-template <class Array, class Init, class Op, class Out>
-KILN_DETAIL_INLINE void reduce_into(Out&& out, const Array& input, const Init& init, const Op& op,
+template <detail::reducible_array Array, class Init, class Op, class Out>
+KILN_DETAIL_INLINE void reduce_into(Out&& out, const Array& input, const Init& init,
+                                    KILN_DETAIL_OPERATION const Op& op,
                                     const detail::axis_list& axes = {}, stream_ref on = {}) {
   using T = detail::element_of<std::remove_reference_t<Out>>;
   detail::reduce_into(input, static_cast<T>(init), op, out, axes, on);

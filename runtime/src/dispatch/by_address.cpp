@@ -1,4 +1,5 @@
 // The launch of a kernel that the caller names by its address.
+#include <kiln/detail/algorithm/library.hpp>
 #include <kiln/launch.hpp>
 
 #include "core/types/scalar.hpp"
@@ -45,6 +46,10 @@ index_t max_resident_blocks(const void* address, const launch_descriptor& launch
 
 void set_shared_memory_carveout(const void* address, int percent) {
   runtime::find_kernel(address).set_carveout(percent);
+}
+
+bool algorithm::can_fail(const void* kernel) {
+  return runtime::find_kernel(kernel).description.can_fail;
 }
 
 void launch_kernel(const void* address, const launch_descriptor& launch,

@@ -47,6 +47,9 @@ KILN_DETAIL_API void upload(const raw_view& from, void* to, const stream_ref* on
 /// Gathers `from` in C order, after the work on `on` or else on the whole device, and waits.
 KILN_DETAIL_API void download(const raw_view& from, void* to, const stream_ref* on);
 
+/// Refuses `call`, which would wait for `on`, if that would spoil a capture.
+KILN_DETAIL_API void check_wait(stream_ref on, const char* call);
+
 /// The GPU that holds `data`, or else the current one.
 KILN_DETAIL_API int device_of(const void* data);
 

@@ -17,8 +17,10 @@
 
 #ifdef __clang__
 #define KILN_DETAIL_NO_UNROLL _Pragma("clang loop unroll(disable)")
+#define KILN_DETAIL_UNROLL _Pragma("clang loop unroll(enable)")
 #else
 #define KILN_DETAIL_NO_UNROLL
+#define KILN_DETAIL_UNROLL
 #endif
 
 /// After a member function whose result must not outlive the object. Clang warns of a temporary.
@@ -58,7 +60,9 @@ inline constexpr bool never = false;
 #if __has_cpp_attribute(kiln::kernel)
 #define KILN_DETAIL_HAS_PLUGIN 1
 #define KILN_DETAIL_SHARED [[kiln::shared]]
+#define KILN_DETAIL_ANNOTATE(TEXT) [[clang::annotate(TEXT)]]
 #else
+#define KILN_DETAIL_ANNOTATE(TEXT)
 #define KILN_DETAIL_HAS_PLUGIN 0
 #define KILN_DETAIL_SHARED
 // Any compiler may read a kernel's declaration and launch it.

@@ -59,8 +59,6 @@ private:
 KILN_DETAIL_API bool is_captured(stream_ref on);
 /// Of the capture that this thread is known to be in, or else the default stream.
 KILN_DETAIL_API stream_ref captured_stream();
-/// Refuses `call`, which would wait for `on`, if that would spoil a capture.
-KILN_DETAIL_API void check_wait(stream_ref on, const char* call);
 
 /// The failures of this thread's kernels that are known by now, each given once. A later wait still
 /// throws them. Empty if there are none.

@@ -1,0 +1,104 @@
+// The kernels of `inclusive_scan` and `exclusive_scan`.
+#pragma once
+
+#include <kiln/detail/algorithm/chain.hpp>
+#include <kiln/detail/algorithm/chunks.hpp>
+
+namespace kiln::detail::algorithm {
+
+/// Moves `running` past `item`, and returns the result at that place.
+template <bool IsExclusive, class T, class Op>
+KILN_DETAIL_INLINE T advance(T& running, const T& item, Op& op) {
+  const T before = running;
+  running = algorithm::combine(op, before, item);
+  return IsExclusive ? before : running;
+}
+
+template <bool IsExclusive, class T, class In, class Out, class Op>
+struct scan_tiles {
+  static constexpr tile_shape shape = gpu_policy::scan(sizeof(T));
+
+  KILN_DETAIL_INLINE void operator()() {
+    KILN_DETAIL_SHARED static slots<T, shape.size()> shared;
+    const index_t tile = earlier.start();
+    if (tile < 0)
+      return;
+    const int in_tile = filled(n - tile * shape.size(), shape.size());
+    const int offset = warp_in_block() * shape.warp_items();
+    const index_t begin = tile * shape.size() + offset;
+    algorithm::stage<shape.items>(in, begin, n, &shared[offset]);
+
+    T* const own = &shared[thread_in_block() * shape.items];
+    const int count = in_tile - thread_in_block() * shape.items;
+    T total = own[0];
+    KILN_DETAIL_UNROLL
+    for (int k = 1; k < shape.items; ++k)
+      if (const T item = own[k]; k < count)
+        total = algorithm::combine(op, total, item);
+    maybe<T> before =
+        earlier.total_before(tile, total, (in_tile + shape.items - 1) / shape.items, op, first);
+
+    T running = before.value[0];
+    if (count > 0)
+      own[0] = IsExclusive ? algorithm::advance<true>(running, T(own[0]), op)
+                           : running = before.then(own[0], op);
+    KILN_DETAIL_UNROLL
+    for (int k = 1; k < shape.items; ++k) {
+      T item = own[k];
+      if (k < count)
+        item = algorithm::advance<IsExclusive>(running, item, op);
+      own[k] = item;
+    }
+    kiln::syncwarp();
+    algorithm::store_striped<shape.items, warp_size>(&shared[offset], in_tile - offset,
+                                                     lane_in_warp(), out, begin);
+  }
+
+  In in;
+  Out out;
+  Op op;
+  maybe<T> first;
+  index_t n;
+  chain<T, shape.threads> earlier;
+};
+
+template <bool IsExclusive, class T, class In, class Out, class Op>
+struct scan_work {
+  T item(index_t i) { return static_cast<T>(algorithm::load(in, i)); }
+
+  T total(index_t begin, index_t end) {
+    T running = item(begin);
+    for (index_t i = begin + 1; i < end; ++i)
+      running = algorithm::combine(op, running, item(i));
+    return running;
+  }
+
+  void finish(index_t begin, index_t end, maybe<T> before) {
+    T running = before.is_present ? before.value[0] : item(begin);
+    if (!before.is_present)
+      algorithm::store(out, begin++, running);
+    for (index_t i = begin; i < end; ++i)
+      algorithm::store(out, i, algorithm::advance<IsExclusive>(running, item(i), op));
+  }
+
+  In in;
+  Out out;
+  Op op;
+};
+
+template <bool IsExclusive, class T, class In, class Out, class Op>
+void scan(call here, In in, Out out, const maybe<T>& first, const Op& op) {
+  const index_t n = algorithm::length(in);
+  here.allow_in_place(here.writes("out", out, n), here.reads("in", in));
+  if (n == 0)
+    return;
+  if (!here.is_on_gpu())
+    return algorithm::scan_on_cpu<T>(here, n, scan_work<IsExclusive, T, In, Out, Op>{in, out, op},
+                                     first);
+  using step = scan_tiles<IsExclusive, T, In, Out, Op>;
+  const index_t tiles = algorithm::count_parts(n, step::shape.size());
+  if (here.reserve(decltype(step::earlier)::room(tiles)))
+    here.on_gpu(tiles, step{in, out, op, first, n, {here, tiles}});
+}
+
+} // namespace kiln::detail::algorithm
