@@ -99,6 +99,7 @@ ModulePassManager buildDevicePipeline(Build build) {
       shareFailureCalls,
       lowerGpuFailures, // so late, that a kernel whose checks were all optimised away pays nothing
       widenExtremes,
+      testBitsInPlace,
       orientLatches,
     }),
   }).addTo(passes);

@@ -75,12 +75,12 @@ int main() {
     const index_t tiles = typical == 37 ? 3 : 34;
     for (const index_t n : lengths(gpu_policy::runs(sizeof(short) + sizeof(map)), tiles))
       by_key(random_maps<unsigned>(n), typical, then);
-    for (const index_t n : lengths(gpu_policy::scan(sizeof(map)), tiles))
+    for (const index_t n : lengths(gpu_policy::segments(sizeof(map)), tiles))
       by_offsets(random_maps<unsigned>(n), typical, map(3, 4), then);
   }
   for (const index_t n : lengths(gpu_policy::runs(sizeof(short) + sizeof(int)), 3))
     by_key(random_below<int>(n, 100), 5, std::plus<>());
-  for (const index_t n : lengths(gpu_policy::scan(sizeof(int)), 3))
+  for (const index_t n : lengths(gpu_policy::segments(sizeof(int)), 3))
     by_offsets(random_below<int>(n, 100), 5, 7, std::plus<>());
   bad_offsets();
 }

@@ -40,25 +40,18 @@ struct count_tiles {
   static constexpr tile_shape shape = gpu_policy::count;
 
   KILN_DETAIL_INLINE void operator()() {
-    KILN_DETAIL_SHARED static std::uint32_t table[gpu_policy::counters];
+    // One more bin takes all that is outside, which spares a branch.
+    KILN_DETAIL_SHARED static std::uint32_t table[gpu_policy::counters + warp_size];
     for (unsigned k = static_cast<unsigned>(thread_in_block()); k < size << copy_bits;
          k += shape.threads)
       table[k] = 0;
     kiln::syncthreads();
     const unsigned copies = 1U << copy_bits;
     std::uint32_t* const own = table + (static_cast<unsigned>(thread_in_block()) & (copies - 1));
-    KILN_DETAIL_NO_UNROLL
-    for (index_t first = block_idx().x * shape.size() + thread_in_block(); first < n;
-         first += grid_dim().x * shape.size()) {
-      slots<value_t<Bins>, shape.items> items;
-      algorithm::load_striped<shape.threads>(bins, first, n, items);
-      const int left = filled(n - first, shape.size());
-      KILN_DETAIL_UNROLL
-      for (int k = 0; k < shape.items; ++k)
-        if (const auto bin = algorithm::unsigned_bin(items[k]);
-            k * shape.threads < left && bin < size)
-          atomic::add(own[static_cast<unsigned>(bin) << copy_bits], 1);
-    }
+    algorithm::for_each_element<shape>(bins, n, [&](const value_t<Bins>& element) {
+      const std::uint64_t bin = algorithm::unsigned_bin(element);
+      atomic::add(own[(bin < size ? static_cast<unsigned>(bin) : size) << copy_bits], 1);
+    });
     kiln::syncthreads();
     for (unsigned bin = static_cast<unsigned>(thread_in_block()); bin < size;
          bin += shape.threads) {

@@ -64,7 +64,8 @@ void sort_by_key(call here, Keys keys, Values values, const Less& less) {
   if (n < 2)
     return;
   if constexpr (sorts_by_radix<Keys, Less> &&
-                sizeof(value_t<Values>) <= gpu_policy::largest_radix_value)
+                sizeof(value_t<Values>) <= gpu_policy::largest_radix_value &&
+                alignof(value_t<Values>) <= 16)
     algorithm::radix_sort<Less>(here, keys, values);
   else
     algorithm::merge_sort(here, zip_view<Keys, Values>(keys, values), by_key<Less>{less});

@@ -30,16 +30,17 @@ KILN_DETAIL_INLINE void merge_staged(const T* staged, int begin, int middle, int
           algorithm::split_merge(middle - begin, end - middle, taken, [&](int j, int i) -> bool {
             return static_cast<bool>(less(staged[middle + j], staged[begin + i]));
           });
-  int b = middle + taken - (a - begin);
-  T from_a = staged[a], from_b = staged[b];
+  // Each step advances one of the two, so their sum is known.
+  const int sum = begin + middle + taken;
+  T from_a = staged[a], from_b = staged[sum - a];
   KILN_DETAIL_UNROLL
   for (int k = 0; k < Items; ++k) {
+    const int b = sum + k - a;
     const bool takes_b = b < end && (a >= middle || less(static_cast<const T&>(from_b),
                                                          static_cast<const T&>(from_a)));
     items[k] = takes_b ? T(from_b) : T(from_a);
+    const T next = staged[(takes_b ? b : a) + 1];
     a += !takes_b;
-    b += takes_b;
-    const T next = staged[takes_b ? b : a];
     from_a = takes_b ? T(from_a) : T(next);
     from_b = takes_b ? T(next) : T(from_b);
   }

@@ -27,15 +27,16 @@ void run_chunk(Step& step) {
 /// A step that waits for earlier blocks may have one more warp; see chain.hpp.
 template <class Step>
 inline constexpr int most_threads = Step::shape.threads + (requires { &Step::earlier; } ? 32 : 0);
+/// Static shared memory ends at 48 KiB, so a step that needs more has it as a type.
 template <class Step>
-inline constexpr int least_blocks = 1;
+inline constexpr std::size_t dynamic_bytes = 0;
 template <class Step>
-  requires(Step::least_blocks > 1)
-inline constexpr int least_blocks<Step> = Step::least_blocks;
+  requires requires { typename Step::shared_memory; }
+inline constexpr std::size_t dynamic_bytes<Step> = sizeof(typename Step::shared_memory);
 
 template <class Step>
 [[kiln::kernel, kiln::no_variants,
-  kiln::launch_bounds(most_threads<Step>, least_blocks<Step>)]] void
+  kiln::launch_bounds(most_threads<Step>, Step::shape.blocks)]] void
 algorithm_step_on_gpu(Step step) {
   algorithm::run_block(step);
 }
@@ -57,11 +58,10 @@ struct clear_words {
 
 /// For a kernel whose blocks count in tables of their own, and take tile after tile.
 inline index_t counting_blocks(index_t n) {
-  const index_t tiles = algorithm::count_parts(n, gpu_policy::count.size());
+  const index_t tiles = n / gpu_policy::count.size() + 4;
   // No block may count past 32 bits.
   const index_t enough =
-      index_t{properties().multiprocessors} * gpu_policy::counting_blocks_per_multiprocessor +
-      (n >> 31);
+      index_t{properties().multiprocessors} * gpu_policy::count.blocks + (n >> 31);
   return tiles < enough ? tiles : enough;
 }
 
@@ -173,6 +173,7 @@ public:
     kiln::launch(kernel,
                  {.grid = blocks,
                   .block = is_guarded ? most_threads<Step> : Step::shape.threads,
+                  .shared_bytes = dynamic_bytes<Step>,
                   .stream = stream()},
                  step);
   }

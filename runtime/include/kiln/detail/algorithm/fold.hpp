@@ -47,10 +47,9 @@ struct fold_tiles {
       const int count = filled(end - begin, shape.warp_items()), left = count - lane * shape.items;
       const index_t position = begin + lane * shape.items;
       T sum = lift(shared[own], position);
-      KILN_DETAIL_UNROLL
-      for (int k = 1; k < shape.items; ++k)
-        if (const Element item = shared[own + k]; k < left)
-          sum = algorithm::combine(op, sum, lift(item, position + k));
+      algorithm::for_items<1, shape.items>(left, [&](int k) {
+        sum = algorithm::combine(op, sum, lift(shared[own + k], position + k));
+      });
       sum = kiln::shfl_sync(full_mask, algorithm::scan_lanes(sum, left > 0, op),
                             (count - 1) / shape.items);
       total.set(total.then(sum, op));

@@ -116,11 +116,9 @@ KILN_DETAIL_INLINE void write_tile(slots<T, Shape.items>& items, T* staged, int 
   KILN_DETAIL_UNROLL
   for (int k = 0; k < Shape.items; ++k)
     staged[thread_in_block() * Shape.items + k] = items[k];
-  kiln::syncwarp();
   const int offset = warp_in_block() * Shape.warp_items();
   merges.write([&](auto& out) {
-    algorithm::store_striped<Shape.items, warp_size>(staged + offset, count - offset,
-                                                     lane_in_warp(), out, begin + offset);
+    algorithm::unstage<Shape.items>(staged + offset, count - offset, out, begin + offset);
   });
 }
 
@@ -143,12 +141,21 @@ struct merge_tiles {
 
     slots<T, shape.items> items;
     merges.read([&](auto fetch) {
-      const index_t first = runs.first + a, second = runs.second + b - from_first;
-      KILN_DETAIL_UNROLL
-      for (int k = 0; k < shape.items; ++k) {
-        const int place = thread_in_block() + k * shape.threads,
-                  kept = place < count ? place : count - 1;
-        items[k] = fetch(kept >= from_first, (kept >= from_first ? second : first) + kept);
+      const int own = thread_in_block();
+      const index_t first = runs.first + a + own, second = runs.second + b - from_first + own;
+      const auto item = [&](int k) {
+        const bool is_second = k * shape.threads >= from_first - own;
+        return fetch(is_second, (is_second ? second : first) + k * shape.threads);
+      };
+      if (__builtin_expect(count == shape.size(), true)) {
+        KILN_DETAIL_UNROLL
+        for (int k = 0; k < shape.items; ++k)
+          items[k] = item(k);
+      } else {
+        KILN_DETAIL_UNROLL
+        for (int k = 0; k < shape.items; ++k)
+          if (k * shape.threads < count - own)
+            items[k] = item(k);
       }
     });
     KILN_DETAIL_UNROLL

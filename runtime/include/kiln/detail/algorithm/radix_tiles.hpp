@@ -41,7 +41,8 @@ template <class Keys, class Digits>
 struct count_digits {
   using bits = typename Digits::bits;
   static constexpr tile_shape shape = {gpu_policy::count.threads,
-                                       sizeof(bits) > 4 ? 64 / sizeof(bits) : 16};
+                                       sizeof(bits) > 4 ? 64 / sizeof(bits) : 16,
+                                       gpu_policy::count.blocks};
   static constexpr int passes = Digits::passes, rows = passes * digit_values;
   static constexpr int copies = gpu_policy::counters / rows;
 
@@ -51,22 +52,13 @@ struct count_digits {
     for (int k = thread; k < rows * copies; k += shape.threads)
       table[k] = 0;
     kiln::syncthreads();
-    KILN_DETAIL_NO_UNROLL
-    for (index_t first = block_idx().x * shape.size() + thread; first < n;
-         first += grid_dim().x * shape.size()) {
-      slots<value_t<Keys>, shape.items> items;
-      algorithm::load_striped<shape.threads>(keys, first, n, items);
-      const int left = filled(n - first, shape.size());
+    algorithm::for_each_element<shape>(keys, n, [&](const value_t<Keys>& key) {
       KILN_DETAIL_UNROLL
-      for (int k = 0; k < shape.items; ++k)
-        if (k * shape.threads < left)
-          for (int pass = 0; pass < passes; ++pass)
-            atomic::add(table[(pass * digit_values +
-                               Digits::digit(__builtin_bit_cast(bits, items[k]), pass)) *
-                                  copies +
-                              (thread & (copies - 1))],
-                        1);
-    }
+      for (int pass = 0; pass < passes; ++pass) {
+        const int row = pass * digit_values + Digits::digit(__builtin_bit_cast(bits, key), pass);
+        atomic::add(table[row * copies + (thread & (copies - 1))], 1);
+      }
+    });
     kiln::syncthreads();
     for (int row = thread; row < rows; row += shape.threads) {
       std::uint32_t total = 0;
@@ -117,16 +109,23 @@ struct digit_post {
   static constexpr std::uint32_t odd_turn = 1U << 31, cumulative = 1U << 30, count = cumulative - 1;
 };
 
-/// The lanes whose `digit` is this one's. Eight votes are faster than `match_any_sync`.
+/// The lanes whose `digit` is this one's. It is faster than `match_any_sync`: from the votes on
+/// four bits, lane `l` works out who has the value `l` there, and each lane asks the one for its
+/// own.
 KILN_DETAIL_INLINE std::uint32_t lanes_with_same(int digit) {
-  std::uint32_t lanes = full_mask;
+  std::uint32_t halves[] = {full_mask, full_mask};
   KILN_DETAIL_UNROLL
-  for (int bit = 1; bit < digit_values; bit *= 2) {
-    const bool is_set = (digit & bit) != 0;
-    const std::uint32_t set = kiln::ballot_sync(full_mask, is_set);
-    lanes &= is_set ? set : ~set;
-  }
-  return lanes;
+  for (int bit = 0; bit < 8; ++bit)
+#ifdef T_SEL
+    halves[0] &= kiln::ballot_sync(full_mask, (digit >> bit & 1) != 0) ^
+                 static_cast<std::uint32_t>((digit >> bit & 1) - 1);
+  return halves[0];
+#else
+    halves[bit / 4] &= kiln::ballot_sync(full_mask, (digit >> bit & 1) != 0) ^
+                       static_cast<std::uint32_t>((lane_in_warp() >> bit % 4 & 1) - 1);
+  return kiln::shfl_sync(full_mask, halves[0], digit) &
+         kiln::shfl_sync(full_mask, halves[1], digit >> 4);
+#endif
 }
 
 template <class Values>
@@ -145,20 +144,20 @@ struct sweep_digit {
   static constexpr bool has_values = !std::is_same_v<Values, nowhere>;
   static constexpr std::size_t widest = value_bytes<Values>() > sizeof(Key) ? value_bytes<Values>()
                                                                             : sizeof(Key);
-  static constexpr tile_shape shape = gpu_policy::radix(widest);
-  static constexpr int least_blocks =
-      gpu_policy::radix_blocks_per_multiprocessor - (has_values ? T_PAIR_LESS : 0);
-
+  static constexpr tile_shape shape =
+      has_values ? gpu_policy::radix_pairs(widest) : gpu_policy::radix(widest);
   struct shared_memory {
-    alignas(gpu_policy::largest_radix_value) slots<unsigned char, shape.size() * widest> staged;
+    alignas(16) slots<unsigned char, shape.size() * widest> staged;
     /// First each warp's count of a digit, and then its next place in the tile.
     std::uint32_t of_warps[shape.warps()][digit_values];
     /// Added to a place in the tile, it gives that in the output.
     index_t shifts[digit_values];
+    /// Read from here, it keeps the compiler from holding every key's digit in a register.
+    int pass;
   };
 
   KILN_DETAIL_INLINE void operator()() {
-    KILN_DETAIL_SHARED static shared_memory shared;
+    shared_memory& shared = *static_cast<shared_memory*>(__kiln_dynamic_shared());
     const std::uint32_t turn = plan->turn[pass];
     if (turn == 0)
       return;
@@ -166,6 +165,8 @@ struct sweep_digit {
     std::uint32_t* const counters = shared.of_warps[warp_in_block()];
     for (int digit = 0; digit < digit_values; digit += warp_size)
       counters[digit + lane] = 0;
+    if (thread == 0)
+      shared.pass = pass;
     const index_t tile = claim_tile(counter), begin = first + tile * shape.size();
     const index_t own = begin + warp_in_block() * shape.warp_items() + lane;
     const int count = filled(n - begin, shape.size());
@@ -180,8 +181,9 @@ struct sweep_digit {
       } else {
         KILN_DETAIL_UNROLL
         for (int k = 0; k < shape.items; ++k)
-          items[k] = own + k * warp_size < n ? __builtin_bit_cast(bits, source[own + k * warp_size])
-                                             : Digits::last();
+          items[k] = k * warp_size < count - static_cast<int>(own - begin)
+                         ? __builtin_bit_cast(bits, source[own + k * warp_size])
+                         : Digits::last();
       }
     });
     KILN_DETAIL_UNROLL
@@ -210,9 +212,10 @@ struct sweep_digit {
 
     auto* const staged = reinterpret_cast<bits*>(shared.staged.data());
     std::uint32_t places[shape.items];
+    const int same_pass = shared.pass;
     KILN_DETAIL_UNROLL
     for (int k = 0; k < shape.items; ++k) {
-      places[k] = next_place(counters, Digits::digit(items[k], pass));
+      places[k] = next_place(counters, Digits::digit(items[k], same_pass));
       staged[places[k]] = items[k];
     }
     if (thread < digit_values) {
@@ -225,30 +228,35 @@ struct sweep_digit {
     }
     kiln::syncthreads();
 
-    int digits[shape.items];
+    // Threads past the end write the last key again, which spares a branch for each.
+    std::uint8_t digits[shape.items];
     keys.with(!reads_spare, [&](auto& target) {
       KILN_DETAIL_UNROLL
       for (int k = 0; k < shape.items; ++k) {
-        const int place = thread + k * shape.threads;
+        const unsigned place = place_of(k, count);
         const bits key = staged[place];
-        digits[k] = Digits::digit(key, pass);
-        const index_t position = shared.shifts[digits[k]] + place;
-        if (place < count)
-          target[position] = __builtin_bit_cast(Key, key);
+        digits[k] = static_cast<std::uint8_t>(Digits::digit(key, pass));
+        target[shared.shifts[digits[k]] + place] = __builtin_bit_cast(Key, key);
       }
     });
     if constexpr (has_values)
       move_values(shared, reads_spare, own, count, places, digits);
   }
 
+  KILN_DETAIL_INLINE static unsigned place_of(int item, int count) {
+    const int place = thread_in_block() + item * shape.threads;
+    return static_cast<unsigned>(place < count ? place : count - 1);
+  }
+
   KILN_DETAIL_INLINE static std::uint32_t next_place(std::uint32_t* counters, int digit) {
     const std::uint32_t lanes = algorithm::lanes_with_same(digit);
-    const int last = 31 - __builtin_clz(lanes);
-    const auto rank = static_cast<std::uint32_t>(kiln::popc(lanes & lanemask_lt()));
-    std::uint32_t place = 0;
-    if (lane_in_warp() == last)
-      place = atomic::add(counters[digit], rank + 1);
-    return kiln::shfl_sync(full_mask, place, last) + rank;
+    const std::uint32_t place =
+        counters[digit] + static_cast<unsigned>(kiln::popc(lanes & lanemask_lt()));
+    kiln::syncwarp();
+    if (lanes >> lane_in_warp() == 1)
+      counters[digit] = place + 1;
+    kiln::syncwarp();
+    return place;
   }
 
   /// How many keys of this thread's digit the `tiles` before this one hold.
@@ -273,7 +281,8 @@ struct sweep_digit {
   }
 
   KILN_DETAIL_INLINE void move_values(shared_memory& shared, bool reads_spare, index_t own,
-                                      int count, const std::uint32_t* places, const int* digits) {
+                                      int count, const std::uint32_t* places,
+                                      const std::uint8_t* digits) {
     using T = typename Values::T;
     T* const staged = reinterpret_cast<T*>(shared.staged.data());
     slots<T, shape.items> items;
@@ -287,11 +296,8 @@ struct sweep_digit {
     values.with(!reads_spare, [&](auto& target) {
       KILN_DETAIL_UNROLL
       for (int k = 0; k < shape.items; ++k) {
-        const int place = thread_in_block() + k * shape.threads;
-        const T value = staged[place];
-        const index_t position = shared.shifts[digits[k]] + place;
-        if (place < count)
-          algorithm::store(target, position, value);
+        const unsigned place = place_of(k, count);
+        algorithm::store(target, shared.shifts[digits[k]] + place, staged[place]);
       }
     });
   }

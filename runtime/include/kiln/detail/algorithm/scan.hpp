@@ -31,10 +31,8 @@ struct scan_tiles {
     T* const own = &shared[thread_in_block() * shape.items];
     const int count = in_tile - thread_in_block() * shape.items;
     T total = own[0];
-    KILN_DETAIL_UNROLL
-    for (int k = 1; k < shape.items; ++k)
-      if (const T item = own[k]; k < count)
-        total = algorithm::combine(op, total, item);
+    algorithm::for_items<1, shape.items>(
+        count, [&](int k) { total = algorithm::combine(op, total, own[k]); });
     maybe<T> before =
         earlier.total_before(tile, total, (in_tile + shape.items - 1) / shape.items, op, first);
 
@@ -42,16 +40,9 @@ struct scan_tiles {
     if (count > 0)
       own[0] = IsExclusive ? algorithm::advance<true>(running, T(own[0]), op)
                            : running = before.then(own[0], op);
-    KILN_DETAIL_UNROLL
-    for (int k = 1; k < shape.items; ++k) {
-      T item = own[k];
-      if (k < count)
-        item = algorithm::advance<IsExclusive>(running, item, op);
-      own[k] = item;
-    }
-    kiln::syncwarp();
-    algorithm::store_striped<shape.items, warp_size>(&shared[offset], in_tile - offset,
-                                                     lane_in_warp(), out, begin);
+    algorithm::for_items<1, shape.items>(
+        count, [&](int k) { own[k] = algorithm::advance<IsExclusive>(running, own[k], op); });
+    algorithm::unstage<shape.items>(&shared[offset], in_tile - offset, out, begin);
   }
 
   In in;

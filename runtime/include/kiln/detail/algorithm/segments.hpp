@@ -39,33 +39,31 @@ struct segmented_tile {
   KILN_DETAIL_INLINE index_t scan(const chain<open_segment<T>, Shape.threads>& earlier,
                                   index_t tile, int count, join_segments<Op>& join) {
     const int first = thread_in_block() * Shape.items, left = count - first;
-    // The next word may be another warp's, so it is read only if this thread has bits in it.
-    const std::uint64_t both =
-        heads[first >> 5] | std::uint64_t{heads[(first + Shape.items - 1) >> 5]} << 32;
-    const auto flags = static_cast<std::uint32_t>(both >> (first & 31)) & ((1U << Shape.items) - 1);
+    std::uint32_t flags = flags_from(first);
     const auto add = [&](T& total, int k, const T& item) {
-      if ((flags >> k & 1) != 0)
-        total = item;
-      else if (k < left)
-        total = algorithm::combine(join.op, total, item);
+      total = (flags >> k & 1) != 0 ? item : algorithm::combine(join.op, total, item);
     };
 
     T total = values[first];
-    KILN_DETAIL_UNROLL
-    for (int k = 1; k < Shape.items; ++k)
-      add(total, k, T(values[first + k]));
-    const open_segment<T> before = earlier
-                                       .total_before(tile, {kiln::popc(flags), total},
-                                                     (count + Shape.items - 1) / Shape.items, join)
-                                       .value[0];
+    algorithm::for_items<1, Shape.items>(left, [&](int k) { add(total, k, T(values[first + k])); });
+    const int valid = (count + Shape.items - 1) / Shape.items;
+    const open_segment<T> before =
+        earlier.total_before(tile, {kiln::popc(flags), total}, valid, join).value[0];
     total = before.total;
-    KILN_DETAIL_UNROLL
-    for (int k = 0; k < Shape.items; ++k) {
+    flags = flags_from(first); // or the compiler would keep a register for each
+    algorithm::for_items<0, Shape.items>(left, [&](int k) {
       const T item = values[first + k];
       values[first + k] = total;
       add(total, k, item);
-    }
+    });
     return before.heads;
+  }
+
+  KILN_DETAIL_INLINE std::uint32_t flags_from(int first) const {
+    // The next word may be another warp's, so it is read only if this thread has bits in it.
+    const std::uint64_t both =
+        heads[first >> 5] | std::uint64_t{heads[(first + Shape.items - 1) >> 5]} << 32;
+    return static_cast<std::uint32_t>(both >> (first & 31)) & ((1U << Shape.items) - 1);
   }
 
   slots<T, Shape.size()> values;
@@ -149,21 +147,26 @@ struct reduce_runs {
         0);
     kiln::syncwarp();
 
+    // A head starts one run, and ends the one before.
     const int last = filled(work.n + 1 - begin, shape.warp_items() + 1) - 1 - lane;
+    auto to_keys = work.out_keys.from(first);
+    auto to_values = work.out_values.from(first - 1);
     int taken = 0;
     KILN_DETAIL_UNROLL
     for (int k = 0; k < shape.items; ++k) {
       const std::uint32_t lanes = heads[k];
-      if ((lanes >> lane & 1) != 0 && k * warp_size <= last) {
-        const index_t run = first + (taken + kiln::popc(lanes & lanemask_lt()));
-        work.out_values.put(run - 1, shared.values[offset + k * warp_size + lane]);
-        if (k * warp_size == last)
-          *work.result = run;
-        else
-          work.out_keys.put(run, keys[k]);
-      }
+      const int rank = taken + kiln::popc(lanes & lanemask_lt());
+      const bool is_head = (lanes >> lane & 1) != 0;
+      if (is_head && k * warp_size <= last)
+        to_values.put(rank, shared.values[offset + k * warp_size + lane]);
+      if (is_head && k * warp_size < last)
+        to_keys.put(rank, keys[k]);
       taken += kiln::popc(lanes);
     }
+    // All the positions from the end on are heads.
+    if (const index_t beyond = begin + shape.warp_items() - work.n;
+        lane == 0 && beyond > 0 && begin <= work.n)
+      *work.result = first + taken - beyond;
   }
 
   Runs work;
@@ -285,7 +288,7 @@ struct given_segments {
 template <class Segments>
 struct reduce_segments {
   using T = typename Segments::total_type;
-  static constexpr tile_shape shape = gpu_policy::scan(sizeof(T));
+  static constexpr tile_shape shape = gpu_policy::segments(sizeof(T));
   using tile_type = segmented_tile<T, shape>;
 
   KILN_DETAIL_INLINE void operator()() {

@@ -22,6 +22,25 @@ struct bounded {
         algorithm::store(range, position, value);
   }
 
+  /// A warp's positions, which are near `first`, so that 32 bits do to test them.
+  struct window {
+    template <class T>
+    KILN_DETAIL_INLINE void put([[maybe_unused]] int rank, [[maybe_unused]] const T& value) {
+      if constexpr (!std::is_same_v<Range, nowhere>)
+        if (static_cast<unsigned>(rank - skipped) < count)
+          algorithm::store(range, first + static_cast<unsigned>(rank), value);
+    }
+
+    Range& range;
+    index_t first;
+    int skipped;
+    unsigned count;
+  };
+  KILN_DETAIL_INLINE window from(index_t first) {
+    const int skipped = filled(-first, 1 << 20), end = filled(room - first, 1 << 20);
+    return {range, first, skipped, static_cast<unsigned>(end - skipped)};
+  }
+
   Range range;
   index_t room;
 };
@@ -115,19 +134,20 @@ struct select_tiles {
     if constexpr (Selection::finds_runs) {
       algorithm::find_runs(work.in, begin, work.n, items,
                            [&](int k, bool differs) { flags |= std::uint32_t{differs} << k; });
-      flags &= (1U << filled((left + warp_size - 1) >> 5, shape.items)) - 1;
-    } else {
+    } else if (begin < work.n) {
       KILN_DETAIL_UNROLL
       for (int k = 0; k < shape.items; ++k)
-        if (k * warp_size < left && work.keeps(0, items[k]))
-          flags |= 1U << k;
+        flags |= std::uint32_t{work.keeps(0, items[k])} << k;
     }
+    flags &= (1U << striped_items(left + lane)) - 1;
     const index_t own = kiln::popc(flags);
     const index_t before = earlier.total_before(tile, own, shape.threads, work.op).value[0];
     if (thread_in_block() == shape.threads - 1 && (tile + 1) * shape.size() >= work.n)
       *work.result = before + own;
 
     const index_t first = kiln::shfl_sync(full_mask, before, 0);
+    auto kept = work.kept.from(first);
+    auto others = work.others.from(begin - first);
     int taken = 0;
     KILN_DETAIL_UNROLL
     for (int k = 0; k < shape.items; ++k) {
@@ -135,9 +155,9 @@ struct select_tiles {
       const std::uint32_t lanes = kiln::ballot_sync(full_mask, is_kept);
       const int rank = taken + kiln::popc(lanes & lanemask_lt());
       if (is_kept)
-        work.kept.put(first + rank, items[k]);
+        kept.put(rank, items[k]);
       else if (k * warp_size < left)
-        work.others.put(begin - first + (k * warp_size + lane - rank), items[k]);
+        others.put(k * warp_size + lane - rank, items[k]);
       taken += kiln::popc(lanes);
     }
   }

@@ -51,8 +51,8 @@ KILN_DETAIL_INLINE int filled(index_t count, int most) noexcept {
   return count < 0 ? 0 : count < most ? static_cast<int>(count) : most;
 }
 
-/// Reads the elements `first`, `first + Step` and so on. Those from `end` on repeat the last one,
-/// so that no branch keeps the loads from starting together.
+/// Reads the elements `first`, `first + Step` and so on. Those from `end` on repeat the last one. A
+/// thread that has all its items starts their loads together.
 template <int Step, class Range, class T, int Items>
 KILN_DETAIL_INLINE void load_striped(Range& range, index_t first, index_t end,
                                      slots<T, Items>& items) {
@@ -61,10 +61,12 @@ KILN_DETAIL_INLINE void load_striped(Range& range, index_t first, index_t end,
     for (int k = 0; k < Items; ++k)
       items[k] = static_cast<T>(algorithm::load(range, first + k * Step));
   } else if (end > 0) {
+    const T last = static_cast<T>(algorithm::load(range, end - 1));
+    const int left = filled(end - first, Items * Step);
     KILN_DETAIL_UNROLL
     for (int k = 0; k < Items; ++k)
-      items[k] = static_cast<T>(
-          algorithm::load(range, first + k * Step < end ? first + k * Step : end - 1));
+      items[k] =
+          k * Step < left ? static_cast<T>(algorithm::load(range, first + k * Step)) : T(last);
   }
 }
 
@@ -79,16 +81,54 @@ KILN_DETAIL_INLINE void stage(Range& range, index_t first, index_t end, T* stage
   kiln::syncwarp();
 }
 
-/// Writes `count` staged elements, of which this thread takes `own`, `own + Step` and so on.
-template <int Items, int Step, class Range, class T>
-KILN_DETAIL_INLINE void store_striped(const T* staged, int count, int own, Range& range,
-                                      index_t first) {
-  KILN_DETAIL_UNROLL
-  for (int k = 0; k < Items; ++k) {
-    const T item = staged[own + k * Step];
-    if (k * Step < count - own)
-      algorithm::store(range, first + own + k * Step, item);
+/// Calls `action(k)` for each `k` from `First` up to `count` or `Items`. Nearly every thread has
+/// all its items, and gets code without tests.
+template <int First, int Items, class Action>
+KILN_DETAIL_INLINE void for_items(int count, Action action) {
+  if (__builtin_expect(count >= Items, true)) {
+    KILN_DETAIL_UNROLL
+    for (int k = First; k < Items; ++k)
+      action(k);
+  } else {
+    KILN_DETAIL_NO_UNROLL
+    for (int k = First; k < count; ++k)
+      action(k);
   }
+}
+
+/// How many striped items this lane has, if the warp has `count` elements.
+KILN_DETAIL_INLINE int striped_items(int count) noexcept {
+  return (count - lane_in_warp() + warp_size - 1) >> 5;
+}
+
+/// The reverse of `stage`, for up to `count` elements.
+template <int Items, class Range, class T>
+KILN_DETAIL_INLINE void unstage(const T* staged, int count, Range& range, index_t first) {
+  kiln::syncwarp();
+  algorithm::for_items<0, Items>(striped_items(count), [&](int k) {
+    algorithm::store(range, first + lane_in_warp() + k * warp_size,
+                     staged[lane_in_warp() + k * warp_size]);
+  });
+}
+
+/// The grid calls `action(element)` for each of the first `n`, in no particular order.
+template <tile_shape Shape, class Range, class Action>
+KILN_DETAIL_INLINE void for_each_element(Range& range, index_t n, Action action) {
+  const index_t in_tiles = n / Shape.size() * Shape.size();
+  KILN_DETAIL_NO_UNROLL
+  for (index_t first = block_idx().x * Shape.size(); first < in_tiles;
+       first += grid_dim().x * Shape.size()) {
+    slots<value_t<Range>, Shape.items> items;
+    KILN_DETAIL_UNROLL
+    for (int k = 0; k < Shape.items; ++k)
+      items[k] = algorithm::load(range, first + thread_in_block() + k * Shape.threads);
+    KILN_DETAIL_UNROLL
+    for (int k = 0; k < Shape.items; ++k)
+      action(items[k]);
+  }
+  KILN_DETAIL_NO_UNROLL
+  for (index_t i = in_tiles + kiln::grid(); i < n; i += kiln::gridsize())
+    action(algorithm::load(range, i));
 }
 
 /// An inclusive scan over the first `Lanes` lanes of a full warp. Those that are not `valid` come
