@@ -49,3 +49,20 @@ kiln_enable(kiln_bench_particles_files WHOLE_PROGRAM ARCHITECTURES ${architectur
 add_executable(kiln_bench_particles_joined ${particle_sources})
 set_target_properties(kiln_bench_particles_joined PROPERTIES UNITY_BUILD ON)
 kiln_enable(kiln_bench_particles_joined ARCHITECTURES ${architectures})
+add_executable(kiln_bench_particles_cuda algorithms/particles.cu)
+target_compile_options(kiln_bench_particles_cuda PRIVATE -O3)
+
+add_library(kiln_bench_cub OBJECT algorithms/cub_side.cu)
+target_compile_options(kiln_bench_cub PRIVATE -O3)
+add_executable(kiln_bench_algorithms
+  algorithms/against_cub.cpp algorithms/kiln_side.cpp $<TARGET_OBJECTS:kiln_bench_cub>)
+target_include_directories(kiln_bench_algorithms PRIVATE .)
+target_compile_options(kiln_bench_algorithms PRIVATE -O3)
+target_link_libraries(kiln_bench_algorithms PRIVATE CUDA::cudart_static)
+kiln_enable(kiln_bench_algorithms ARCHITECTURES ${architectures})
+
+find_package(TBB REQUIRED)
+add_executable(kiln_bench_cpu_algorithms cpu/algorithms.cpp)
+target_compile_options(kiln_bench_cpu_algorithms PRIVATE -O3 -Wno-deprecated-declarations -Wno-pass-failed)
+target_link_libraries(kiln_bench_cpu_algorithms PRIVATE TBB::tbb)
+kiln_enable(kiln_bench_cpu_algorithms)

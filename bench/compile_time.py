@@ -81,6 +81,7 @@ def main() -> None:
         ("one kernel, compiled", "kernel", ["-c"], ["-c"]),
         ("small program, compiled", "program", ["-c"], ["-c"]),
         ("small program, compiled and linked", "program", [f"-L{lib}", "-lkiln"], []),
+        ("a sort, a scan and a selection, compiled", "algorithms", ["-c"], ["-c"]),
     ]:
         file = BENCH / "compile_time" / stem
         commands = [*kiln, f"{file}.cpp", *kiln_flags], [*nvcc, f"{file}.cu", *nvcc_flags]

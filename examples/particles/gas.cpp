@@ -14,7 +14,10 @@ constexpr float spacing = 1.2f;
 
 gas::gas(std::string name, index_t count)
     : name_(std::move(name)), row_length(static_cast<int>(std::ceil(std::cbrt(count) - 1e-9))),
-      walls(spacing * static_cast<float>(row_length)), grid(spacing * static_cast<float>(row_length), cutoff), position(count), velocity(count), cell(count), starts(grid.count() + 1) {
+      walls(spacing * static_cast<float>(row_length)),
+      grid(spacing * static_cast<float>(row_length), cutoff), position(count), velocity(count),
+      next_position(count), next_velocity(count), cell(count), order(count),
+      starts(grid.count() + 1) {
   kiln::parallel_for(count, [this](index_t i) {
     const auto along = [&](index_t step) { return static_cast<float>(i / step % row_length); };
     position(i) =
@@ -26,8 +29,15 @@ gas::gas(std::string name, index_t count)
 }
 
 void gas::sort_into_cells() {
-  kiln::transform(position, cell, [this](vec3 at) { return grid.cell_of(at); });
-  kiln::sort_by_key(cell, kiln::zip(position, velocity));
+  kiln::parallel_for(cell.size(), [this](index_t i) {
+    cell(i) = grid.cell_of(position(i));
+    order(i) = static_cast<int>(i);
+  });
+  kiln::sort_by_key(cell, order);
+  kiln::transform(order, kiln::zip(next_position, next_velocity),
+                  [this](int i) { return std::tuple(position(i), velocity(i)); });
+  std::swap(position, next_position);
+  std::swap(velocity, next_velocity);
   kiln::lower_bound(cell, std::views::iota(0U, grid.count() + 1), starts);
 }
 
@@ -58,5 +68,6 @@ double gas::energy() {
     for_each_neighbour(i, [&](vec3 separation) { twice += pair.energy(separation); });
     return twice / 2;
   };
-  return kiln::reduce(std::views::iota(index_t{0}, position.size()) | std::views::transform(share), 0, std::plus());
+  return kiln::reduce(std::views::iota(index_t{0}, position.size()) | std::views::transform(share),
+                      0, std::plus());
 }

@@ -30,8 +30,9 @@ private:
   box walls;
   cells grid;
   potential pair{cutoff};
-  kiln::device_array<vec3> position, velocity;
+  kiln::device_array<vec3> position, velocity, next_position, next_velocity;
   kiln::device_array<unsigned> cell;
+  kiln::device_array<int> order;
   /// For each cell, its first particle; and at the end, their number.
   kiln::device_array<int> starts;
 };

@@ -16,7 +16,7 @@ set(package "${PROJECT_BINARY_DIR}/python/kiln")
 set_target_properties(kiln_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH "$ORIGIN/lib")
 file(MAKE_DIRECTORY "${package}")
-file(GLOB files CONFIGURE_DEPENDS kiln/*.py kiln/*.pyi kiln/py.typed)
+file(GLOB files CONFIGURE_DEPENDS kiln/*.py kiln/*.pyi kiln/*.cpp kiln/py.typed)
 foreach(file IN LISTS files ITEMS "${PROJECT_SOURCE_DIR}/runtime/include" "${PROJECT_BINARY_DIR}/lib")
   cmake_path(GET file FILENAME name)
   file(CREATE_LINK "${file}" "${package}/${name}" SYMBOLIC)
@@ -27,3 +27,11 @@ install(TARGETS kiln_python LIBRARY DESTINATION kiln ${in_wheel})
 # A wheel cannot hold links.
 install(FILES $<TARGET_FILE:kiln> DESTINATION kiln/lib RENAME $<TARGET_SONAME_FILE_NAME:kiln> ${in_wheel})
 install(DIRECTORY ../include DESTINATION kiln ${in_wheel})
+
+# Without this, the package compiles each element type's algorithms at their first use.
+if(compiler_loads_plugin)
+  add_library(kiln_algorithms MODULE kiln/_algorithms.cpp)
+  kiln_enable(kiln_algorithms)
+  set_target_properties(kiln_algorithms PROPERTIES INSTALL_RPATH "$ORIGIN")
+  install(TARGETS kiln_algorithms LIBRARY DESTINATION kiln/lib ${in_wheel})
+endif()

@@ -47,7 +47,7 @@ static void nans_come_last() {
 
 template <class Bin, class Count>
 static void histograms(index_t size) {
-  for (const index_t n : lengths(gpu_policy::count, size == 200 ? 40 : 2)) {
+  for (const index_t n : lengths(gpu_policy::count(sizeof(Bin)), size == 200 ? 40 : 2)) {
     const auto bins = generate(n, [=] { return static_cast<Bin>(generator() % (size + 20) - 10); });
     std::vector<Count> expected(size + 2, 9);
     std::fill(expected.begin() + 1, expected.end() - 1, 0);
@@ -64,7 +64,7 @@ int main() {
   folds();
   nans_come_last();
   histograms<unsigned char, unsigned>(200);
-  histograms<signed char, short>(300);
+  histograms<signed char, int>(300);
   for (const index_t size : {0, 1, 257, 8192, 8193, 70'000})
     histograms<int, long>(size);
 }

@@ -74,10 +74,10 @@ static void strided_keys_and_zipped_values() {
 }
 
 int main() {
-  for (const index_t n : lengths(gpu_policy::radix(4), 7)) {
+  for (const index_t n : lengths(gpu_policy::radix(4), 7))
     sort_keys<unsigned>(n);
+  for (const index_t n : lengths(gpu_policy::radix_pairs(4), 7))
     sort_pairs<float>(n, 0xff0000ff);
-  }
   for (const index_t n : lengths(gpu_policy::radix(8), 3))
     sort_keys<long>(n, 0x8000'0000'0100'000f);
   // A pass is skipped if all keys have the same digit there.

@@ -71,14 +71,14 @@ static void bad_offsets() {
 
 int main() {
   constexpr auto then = kiln::operation<compose<unsigned>>;
-  for (const index_t typical : {1, 37, 20'000}) {
-    const index_t tiles = typical == 37 ? 3 : 34;
-    for (const index_t n : lengths(gpu_policy::runs(sizeof(short) + sizeof(map)), tiles))
+  for (const index_t typical : {1, 37, 300, 20'000}) {
+    const index_t tiles = typical == 37 ? 3 : 33;
+    for (const index_t n : lengths(gpu_policy::runs(sizeof(map)), tiles))
       by_key(random_maps<unsigned>(n), typical, then);
     for (const index_t n : lengths(gpu_policy::segments(sizeof(map)), tiles))
       by_offsets(random_maps<unsigned>(n), typical, map(3, 4), then);
   }
-  for (const index_t n : lengths(gpu_policy::runs(sizeof(short) + sizeof(int)), 3))
+  for (const index_t n : lengths(gpu_policy::runs(sizeof(int)), 3))
     by_key(random_below<int>(n, 100), 5, std::plus<>());
   for (const index_t n : lengths(gpu_policy::segments(sizeof(int)), 3))
     by_offsets(random_below<int>(n, 100), 5, 7, std::plus<>());

@@ -93,3 +93,11 @@ def test_errors(cache, monkeypatch):
     monkeypatch.setenv("PATH", str(cache))
     with pytest.raises(kiln.CompileError, match="KILN_PLUGIN"):
         answer(1)
+
+
+def test_algorithms_are_compiled_if_the_package_lacks_them(monkeypatch, tmp_path):
+    monkeypatch.setattr(kiln._algorithms, "_BUILT", tmp_path / "absent.so")
+    monkeypatch.setattr(kiln._algorithms, "_library", kiln._algorithms._library.__wrapped__)
+    monkeypatch.setenv("KILN_CACHE_DIR", str(tmp_path))
+    assert list(kiln.sort(np.array([2, -1, 0], "i2"))) == [-1, 0, 2]
+    assert len(list(tmp_path.glob("python/*.so"))) == 1

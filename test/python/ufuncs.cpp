@@ -5,6 +5,8 @@
 [[kiln::vectorize(kiln::identity(0))]] float plus(float a, float b) { return a + b; }
 [[kiln::vectorize(kiln::identity(0))]] double plus(double a, double b) { return a + b; }
 
+[[kiln::vectorize]] long minus(long a, long b) { return a - b; }
+
 struct tally {
   double sum;
   long count;

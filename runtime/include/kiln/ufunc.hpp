@@ -48,6 +48,13 @@ struct reduce_options {
   any_view out = {};
 };
 
+struct accumulate_options {
+  index_t axis = 0;
+  /// As for `reduce`.
+  type dtype = {};
+  any_view out = {};
+};
+
 /// The loops that have one qualified name. A cheap handle, which any thread may use.
 class KILN_DETAIL_API ufunc {
 public:
@@ -108,6 +115,9 @@ public:
   any_array reduce(const any_view& input, const Axes& axes) const {
     return reduce(input, reduce_options{.axes = {&axes[0], std::extent_v<Axes>}});
   }
+
+  /// The running results along one axis, as NumPy's `accumulate`.
+  any_array accumulate(const any_view& input, const accumulate_options& options = {}) const;
 
   const char* name() const noexcept;
   int input_count() const;

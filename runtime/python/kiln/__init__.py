@@ -4,6 +4,7 @@ kernels = kiln.load("libkernels.so")
 kernels.axpy[grid, block](2.0, x, y)
 """
 
+from ._algorithms import argsort, cumsum, sort
 from ._arrays import DeviceArray, IpcHandle, empty, shareable, to_device, zeros
 from ._compiler import compile
 from ._core import (
@@ -44,8 +45,10 @@ __all__ = [
     "OverloadError",
     "Stream",
     "Ufunc",
+    "argsort",
     "capture",
     "compile",
+    "cumsum",
     "current_backend",
     "current_device",
     "device_count",
@@ -54,6 +57,7 @@ __all__ = [
     "resident",
     "select_device",
     "shareable",
+    "sort",
     "synchronize",
     "to_device",
     "zeros",

@@ -13,12 +13,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from . import _core
 from ._errors import CompileError
 from ._library import Namespace, load
+
+_Library = TypeVar("_Library")
 
 _PACKAGE = Path(__file__).absolute().parent
 _TOOLKIT_VARIABLES = ["CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "VIRTUAL_ENV"]
@@ -119,18 +122,29 @@ def compile(source: str, flags: Sequence[str] = ()) -> Namespace:
     """
     if isinstance(flags, str):
         raise TypeError("flags is a list, with one string for each word")
+    return compile_and_open(source, flags, load)
+
+
+def compile_and_open(
+    source: str, flags: Sequence[str], open_library: Callable[[Path], _Library]
+) -> _Library:
+    """Opens the library before the cache may evict it."""
     chooses_gpu = any(flag.startswith("-fplugin-arg-kiln-arch=") for flag in flags)
     if not chooses_gpu and (capability := _core.compute_capability()):
         try:
-            return _compile(source, [f"-fplugin-arg-kiln-arch=sm_{capability}", *flags])
+            return _compile(
+                source, [f"-fplugin-arg-kiln-arch=sm_{capability}", *flags], open_library
+            )
         except CompileError as error:
             # The driver of a GPU that is newer than the toolkit compiles the default PTX.
             if "does not know that architecture" not in str(error):
                 raise
-    return _compile(source, flags)
+    return _compile(source, flags, open_library)
 
 
-def _compile(source: str, flags: Sequence[str]) -> Namespace:
+def _compile(
+    source: str, flags: Sequence[str], open_library: Callable[[Path], _Library]
+) -> _Library:
     plugin = _find_plugin()
     command = [_find_compiler(), "-std=c++20", "-O2", "-shared", "-fPIC", f"-fplugin={plugin}"]
     command += [f"-I{_PACKAGE}/include", "-include", "kiln/device.hpp"]
@@ -145,13 +159,13 @@ def _compile(source: str, flags: Sequence[str]) -> Namespace:
             if entry.stem == f"{key}-{_digest(entry.read_bytes())}":
                 # `load` takes a new time of modification for a new library.
                 os.utime(entry, ns=(time.time_ns(), entry.stat().st_mtime_ns))
-                return load(entry)
+                return open_library(entry)
 
     with tempfile.TemporaryDirectory(dir=cache) as scratch:
         built = Path(scratch, "kernels.so")
         warnings = _run([*command, "-o", str(built)], source).stderr
         sys.stderr.write(warnings.decode(errors="replace"))
         entry = built.replace(cache / f"{key}-{_digest(built.read_bytes())}.so")
-    kernels = load(entry)
+    kernels = open_library(entry)
     _evict(cache, limit)
     return kernels

@@ -120,7 +120,13 @@ class Loops:
         initial: object,
         stream: object,
     ) -> tuple[list[Array], bool]: ...
+    def accumulate(
+        self, input: object, axis: int, dtype: Type | None, out: object, stream: object
+    ) -> tuple[list[Array], bool]: ...
 
+def run_algorithm(
+    find: Callable[[Type], int], input: object, axis: int | None, stream: object
+) -> tuple[list[Array], bool]: ...
 def wrap(
     owner: object,
     element: Type,

@@ -11,11 +11,11 @@ from ._arrays import DeviceArray
 from ._dtypes import type_of
 
 
-def _input(value: object) -> object:
+def as_input(value: object) -> object:
     return np.asarray(value) if isinstance(value, list | tuple | range) else value
 
 
-def _result(memory: _core.Array, on_device: bool) -> Any:
+def as_result(memory: _core.Array, on_device: bool) -> Any:
     array = DeviceArray(memory)
     return array if on_device else array.copy_to_host()[()]
 
@@ -60,8 +60,8 @@ class Ufunc:
                 raise TypeError(f"out needs one entry for each of the {self.nout} outputs")
         outputs += (None,) * (self.nout - len(outputs))
 
-        made, on_device = self._loops.apply((*map(_input, inputs), *outputs), stream)
-        results = [_result(made.pop(0), on_device) if each is None else each for each in outputs]
+        made, on_device = self._loops.apply((*map(as_input, inputs), *outputs), stream)
+        results = [as_result(made.pop(0), on_device) if each is None else each for each in outputs]
         return results[0] if self.nout == 1 else tuple(results)
 
     def reduce(
@@ -83,6 +83,24 @@ class Ufunc:
             axes = [operator.index(each) for each in (axis if isinstance(axis, tuple) else [axis])]
         element = None if dtype is None else type_of(np.dtype(dtype))
         made, on_device = self._loops.reduce(
-            _input(array), axes, element, out, bool(keepdims), initial, stream
+            as_input(array), axes, element, out, bool(keepdims), initial, stream
         )
-        return _result(made[0], on_device) if out is None else out
+        return as_result(made[0], on_device) if out is None else out
+
+    def accumulate(
+        self,
+        array: object,
+        axis: SupportsIndex = 0,
+        dtype: DTypeLike | None = None,
+        out: object = None,
+        *,
+        stream: object = None,
+    ) -> Any:
+        """The running results along `axis`."""
+        if isinstance(out, tuple) and len(out) == 1:
+            [out] = out
+        element = None if dtype is None else type_of(np.dtype(dtype))
+        made, on_device = self._loops.accumulate(
+            as_input(array), operator.index(axis), element, out, stream
+        )
+        return as_result(made[0], on_device) if out is None else out

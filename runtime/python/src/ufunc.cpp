@@ -1,4 +1,4 @@
-// Calls and reductions of a library's ufuncs. `kiln._ufuncs` gives them NumPy's signatures.
+// Calls of a library's ufuncs, and of the algorithms. The package gives them NumPy's signatures.
 #include "call.hpp"
 
 #include <kiln/detail/library.hpp>
@@ -86,6 +86,46 @@ nb::tuple reduce(const ufunc& self, nb::handle input,
   return outcome({&result, has_out ? 0U : 1U}, current, stream);
 }
 
+nb::tuple accumulate(const ufunc& self, nb::handle input, index_t axis, std::optional<type> dtype,
+                     nb::handle out, nb::handle stream) {
+  call current;
+  const value source = current.add(input, 0, only_read(true));
+  const value target = current.add(out, 3);
+  const bool has_out = !out.is_none();
+  if (!source.array || (has_out && !target.array))
+    throw nb::type_error("accumulate takes arrays as its input and as out");
+
+  any_array result;
+  const stream_ref requested = stream_of(stream);
+  current.run(requested, [&](stream_ref on) {
+    result = self.on(on).accumulate(
+        source.array->array.view(),
+        {axis, dtype.value_or(type()), has_out ? target.array->array.view() : any_view()});
+    if (!has_out)
+      order(on, requested);
+  });
+  return outcome({&result, has_out ? 0U : 1U}, current, stream);
+}
+
+/// `find(element)` gives the address of the `algorithm_entry` for that type.
+nb::tuple run_algorithm(const nb::callable& find, nb::handle input, std::optional<index_t> axis,
+                        nb::handle stream) {
+  call current;
+  const value source = current.add(input, 0, only_read(true));
+  if (!source.array)
+    throw nb::type_error("sort, argsort and cumsum take an array");
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  auto* const entry = reinterpret_cast<detail::algorithm_entry*>(
+      nb::cast<std::uintptr_t>(find(source.array->array.view().dtype())));
+  any_array result;
+  const stream_ref requested = stream_of(stream);
+  current.run(requested, [&](stream_ref on) {
+    entry(source.array->array.view(), axis ? &*axis : nullptr, on, result);
+    order(on, requested);
+  });
+  return outcome({&result, 1}, current, stream);
+}
+
 std::vector<std::vector<std::string>> loops_of(const ufunc& self) {
   std::vector<std::vector<std::string>> loops(self.loop_count());
   for (std::size_t loop = 0; loop < loops.size(); ++loop)
@@ -106,7 +146,11 @@ void bind_ufuncs(nb::module_& module) {
       .def_prop_ro("types", loops_of)
       .def("apply", apply, nb::arg("objects"), stream)
       .def("reduce", reduce, nb::arg("input"), nb::arg("axes").none(), nb::arg("dtype").none(),
-           nb::arg("out").none(), nb::arg("keepdims"), nb::arg("initial").none(), stream);
+           nb::arg("out").none(), nb::arg("keepdims"), nb::arg("initial").none(), stream)
+      .def("accumulate", accumulate, nb::arg("input"), nb::arg("axis"), nb::arg("dtype").none(),
+           nb::arg("out").none(), stream);
+  module.def("run_algorithm", run_algorithm, nb::arg("find"), nb::arg("input"),
+             nb::arg("axis").none(), stream);
 }
 
 } // namespace kiln::python

@@ -1,11 +1,14 @@
-// `ufunc::reduce` and `kiln::reduce`: their checks, and the shape of the result.
+// `ufunc::reduce`, `ufunc::accumulate` and `kiln::reduce`: their checks, and the shape of the
+// result.
 #include <kiln/reduce.hpp>
 #include <kiln/ufunc.hpp>
 
 #include "core/types/scalar.hpp"
 #include "src/types/handles.hpp"
+#include "src/ufunc/accumulate.hpp"
 #include "src/ufunc/fold.hpp"
 #include "src/ufunc/loops.hpp"
+#include "src/ufunc/map.hpp"
 #include "src/ufunc/nest.hpp"
 
 namespace kiln::runtime {
@@ -105,6 +108,13 @@ std::size_t choose_reducing_loop(const loop_set& set, core::type input, core::ty
   throw detail::overload_error(message.c_str());
 }
 
+/// A loop of times in any unit works in that of its input.
+core::type accumulator_for(core::type of_loop, core::type input) {
+  return of_loop.is_time() && of_loop.unit() == core::time_unit::generic && input.is_time()
+             ? input
+             : of_loop;
+}
+
 /// Null if there is neither an initial value nor an identity. `room` may come to hold it.
 const void* start_of(const loop& chosen, core::type accumulator, const any_scalar& initial,
                      void* room) {
@@ -144,9 +154,7 @@ any_array ufunc::reduce(const any_view& input, const reduce_options& options) co
   const std::size_t position = choose_reducing_loop(
       set, whole.input.element, to_core(options.dtype), to_core(options.out.dtype()));
   const loop& chosen = set.loops[position];
-  whole.accumulator = set.signatures[position][0];
-  if (whole.accumulator.is_time() && whole.accumulator.unit() == core::time_unit::generic)
-    whole.accumulator = whole.input.element.is_time() ? whole.input.element : whole.accumulator;
+  whole.accumulator = accumulator_for(set.signatures[position][0], whole.input.element);
   whole.rows.fill(chosen.kernel_for(loop_role::reduce_rows));
   whole.columns.fill(chosen.kernel_for(loop_role::reduce_columns));
   whole.in_order = chosen.kernel_for(loop_role::reduce_in_order);
@@ -168,6 +176,40 @@ any_array ufunc::reduce(const any_view& input, const reduce_options& options) co
   check_alignment(whole.output, whole.accumulator, chosen);
   run_fold(whole);
   return result;
+}
+
+any_array ufunc::accumulate(const any_view& input, const accumulate_options& options) const {
+  const loop_set& set = entry_->loops();
+  const fold whole = fold_over(input, options.axis, set.name, stream_);
+  const operand& source = whole.input;
+  const std::size_t position = choose_reducing_loop(set, source.element, to_core(options.dtype),
+                                                    to_core(options.out.dtype()));
+  const loop& chosen = set.loops[position];
+  const core::type accumulator = accumulator_for(set.signatures[position][0], source.element);
+  check_alignment(source, accumulator, chosen);
+  const bool has_out = options.out.type() != type();
+  if (has_out) {
+    const operand out(options.out);
+    check_writable(out, set.name);
+    check_device(out, stream_, set.name);
+    check_alignment(out, accumulator, chosen);
+    if (!std::ranges::equal(out.shape, source.shape))
+      refuse("accumulating with '", set.name, "' gives the shape ", shape_text(source.shape),
+             ", but the output has the shape ", shape_text(out.shape));
+  }
+
+  any_array result = allocate_array(accumulator, source.shape, plain_order(source.rank()), stream_);
+  if (!source.is_empty()) {
+    const operand running(result.view());
+    kernel& copier = *chosen.kernel_for(loop_role::copy);
+    copy_elements(copier, source, running, stream_);
+    accumulate_in_place(chosen, running,
+                        static_cast<std::size_t>((options.axis + input.rank()) % input.rank()),
+                        stream_);
+    if (has_out)
+      copy_elements(copier, running, operand(options.out), stream_);
+  }
+  return has_out ? any_array() : std::move(result);
 }
 
 void detail::reduce_with(const fold_kernels& kernels, const any_view& input, const void* start,

@@ -37,7 +37,7 @@ struct count_directly {
 /// banks, so that neither equal nor random bins slow them down.
 template <class Bins, class Counts>
 struct count_tiles {
-  static constexpr tile_shape shape = gpu_policy::count;
+  static constexpr tile_shape shape = gpu_policy::count(sizeof(value_t<Bins>));
 
   KILN_DETAIL_INLINE void operator()() {
     // One more bin takes all that is outside, which spares a branch.
@@ -97,6 +97,9 @@ struct count_chunks_apart {
 template <class Bins, class Counts>
 void histogram(call here, Bins bins, Counts counts) {
   const index_t n = algorithm::length(bins), size = algorithm::length(counts);
+  detail::__kiln_require(algorithm::can_hold<value_t<Counts>>(n),
+                         "the counts of kiln::histogram cannot hold every count that could occur; "
+                         "give them wider elements");
   here.keep_apart(here.writes("counts", counts, size), here.reads("bins", bins));
   const bool has_tables =
       size <= (here.is_on_gpu() ? gpu_policy::counters : cpu_policy::largest_table);
@@ -117,7 +120,7 @@ void histogram(call here, Bins bins, Counts counts) {
   int copy_bits = 0;
   while (copy_bits < 5 && size << (copy_bits + 1) <= gpu_policy::counters)
     ++copy_bits;
-  here.on_gpu(algorithm::counting_blocks(n),
+  here.on_gpu(algorithm::counting_blocks(n, count_tiles<Bins, Counts>::shape),
               count_tiles<Bins, Counts>{bins, counts, n, static_cast<unsigned>(size), copy_bits});
 }
 

@@ -31,7 +31,7 @@ struct search_elements {
 template <bool IsUpper, class Sorted, class Needles, class Out, class Less>
 void search(call here, Sorted sorted, Needles needles, Out out, const Less& less) {
   const index_t n = algorithm::length(sorted), count = algorithm::length(needles);
-  detail::__kiln_require(static_cast<index_t>(static_cast<value_t<Out>>(n)) == n,
+  detail::__kiln_require(algorithm::can_hold<value_t<Out>>(n),
                          "the output of kiln::lower_bound or upper_bound cannot hold every "
                          "position; give it wider elements");
   const used<Out> positions = here.writes("out", out, count);

@@ -44,6 +44,10 @@ KILN_DETAIL_API void launch_in(loaded_library library, const kernel_name& name,
 KILN_DETAIL_API void set_shared_memory_carveout(loaded_library library, const std::string& name,
                                                 int percent);
 
+/// Puts a sort or a scan of `input` into `result`. Without an `axis`, it is of all elements.
+using algorithm_entry = void(const any_view& input, const index_t* axis, stream_ref on,
+                             any_array& result);
+
 /// Makes a device current on this thread while it lives.
 class KILN_DETAIL_API device_scope {
 public:

@@ -3,6 +3,8 @@
 
 #include <kiln/detail/config.hpp>
 
+#include <type_traits>
+
 /// Before a parameter `const Op&` of a function template that has only types as its arguments.
 /// Where a call names a function there, the plugin passes `operation_for` that function instead.
 #define KILN_DETAIL_OPERATION KILN_DETAIL_ANNOTATE("kiln.operation")
@@ -11,9 +13,10 @@ namespace kiln::detail {
 
 template <auto Function>
 struct named_operation {
+  /// It returns a value, since a reference may be to an argument that was converted here.
   template <class... Arguments>
   KILN_DETAIL_INLINE auto operator()(Arguments&&... arguments) const
-      -> decltype(Function(static_cast<Arguments&&>(arguments)...)) {
+      -> std::remove_cvref_t<decltype(Function(static_cast<Arguments&&>(arguments)...))> {
     return Function(static_cast<Arguments&&>(arguments)...);
   }
 };

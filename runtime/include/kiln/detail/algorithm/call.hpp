@@ -57,11 +57,10 @@ struct clear_words {
 };
 
 /// For a kernel whose blocks count in tables of their own, and take tile after tile.
-inline index_t counting_blocks(index_t n) {
-  const index_t tiles = n / gpu_policy::count.size() + 4;
+inline index_t counting_blocks(index_t n, tile_shape shape) {
+  const index_t tiles = n / shape.size() + 4;
   // No block may count past 32 bits.
-  const index_t enough =
-      index_t{properties().multiprocessors} * gpu_policy::count.blocks + (n >> 31);
+  const index_t enough = index_t{properties().multiprocessors} * shape.blocks + (n >> 31);
   return tiles < enough ? tiles : enough;
 }
 

@@ -12,27 +12,33 @@
 
 namespace kiln::detail::algorithm {
 
-/// A value that is written once. Each word says that it has been, so no fence is needed.
-template <class T>
-class posted {
+/// A value that is written once. Each word holds seven of its bytes, and says that it has been
+/// written, so no fence is needed. The bytes from `Bytes` on are zero. It has a sector of the cache
+/// to itself, since writes beside it would slow its readers.
+template <class T, std::size_t Bytes>
+class alignas(32) posted {
 public:
   KILN_DETAIL_INLINE void write(const T& value) noexcept {
-    std::uint32_t parts[count] = {};
-    __builtin_memcpy(parts, static_cast<const void*>(__builtin_addressof(value)), sizeof(T));
-    for (int k = 0; k < count; ++k)
-      atomic::store(words_[k], written | parts[k]);
+    const auto* const bytes = reinterpret_cast<const unsigned char*>(__builtin_addressof(value));
+    KILN_DETAIL_UNROLL
+    for (std::size_t k = 0; k < count; ++k) {
+      std::uint64_t word = 0;
+      __builtin_memcpy(&word, bytes + 7 * k, bytes_in(k));
+      atomic::store(words_[k], written | word);
+    }
   }
 
   /// Leaves garbage in `value` if it returns false.
   KILN_DETAIL_INLINE bool read(T& value) noexcept {
-    std::uint32_t parts[count];
+    auto* const bytes = reinterpret_cast<unsigned char*>(__builtin_addressof(value));
     std::uint64_t all = written;
-    for (int k = 0; k < count; ++k) {
+    __builtin_memset(bytes, 0, sizeof(T));
+    KILN_DETAIL_UNROLL
+    for (std::size_t k = 0; k < count; ++k) {
       const std::uint64_t word = atomic::load(words_[k]);
-      parts[k] = static_cast<std::uint32_t>(word);
+      __builtin_memcpy(bytes + 7 * k, &word, bytes_in(k));
       all &= word;
     }
-    __builtin_memcpy(static_cast<void*>(__builtin_addressof(value)), parts, sizeof(T));
     return all != 0;
   }
 
@@ -43,8 +49,11 @@ public:
   }
 
 private:
-  static constexpr int count = (sizeof(T) + 3) / 4;
-  static constexpr std::uint64_t written = std::uint64_t{1} << 32;
+  static constexpr std::size_t count = (Bytes + 6) / 7;
+  static constexpr std::uint64_t written = std::uint64_t{1} << 63;
+  static constexpr std::size_t bytes_in(std::size_t word) {
+    return word + 1 < count ? 7 : Bytes - 7 * word;
+  }
 
   std::uint64_t words_[count];
 };
@@ -59,12 +68,22 @@ KILN_DETAIL_INLINE index_t claim_tile(std::uint32_t* counter) {
   return tile;
 }
 
-template <class T, int Threads>
+/// Enough for any number of elements.
+inline constexpr std::size_t count_bytes = 7;
+
+/// Only the first `Bytes` of a total may be other than zero.
+template <class T, int Threads, std::size_t Bytes = sizeof(T)>
 class chain {
+  using post = posted<T, Bytes>;
+  struct group_post {
+    post total;
+    post through; ///< with all earlier groups
+  };
+
 public:
   static index_t room(index_t tiles) noexcept {
     return tiles > 1 ? call::room_for<std::uint32_t>(1) +
-                           call::room_for<posted<T>>(tiles + 2 * (tiles / group))
+                           call::room_for<group_post>(tiles / group) + call::room_for<post>(tiles)
                      : 0;
   }
 
@@ -72,8 +91,8 @@ public:
     if (tiles == 1)
       return;
     counter_ = here.take<std::uint32_t>(1);
-    groups_ = here.take<posted<T>>(tiles + 2 * (tiles / group));
-    tiles_ = groups_ + 2 * (tiles / group);
+    groups_ = here.take<group_post>(tiles / group);
+    tiles_ = here.take<post>(tiles);
     here.clear_from(counter_);
   }
 
@@ -145,9 +164,9 @@ private:
   /// The totals of the earlier groups, of the earlier tiles of this one, and of all its tiles.
   static constexpr int of_groups = 0, of_tiles = 1, of_group = 2;
 
-  KILN_DETAIL_INLINE posted<T>& total_of(index_t position) const { return groups_[2 * position]; }
-  KILN_DETAIL_INLINE posted<T>& total_through(index_t position) const {
-    return groups_[2 * position + 1];
+  KILN_DETAIL_INLINE post& total_of(index_t position) const { return groups_[position].total; }
+  KILN_DETAIL_INLINE post& total_through(index_t position) const {
+    return groups_[position].through;
   }
 
   /// Run by one warp.
@@ -195,8 +214,8 @@ private:
 
   index_t last_;
   std::uint32_t* counter_ = nullptr;
-  posted<T>* groups_ = nullptr;
-  posted<T>* tiles_ = nullptr;
+  group_post* groups_ = nullptr;
+  post* tiles_ = nullptr;
 };
 
 } // namespace kiln::detail::algorithm

@@ -27,43 +27,57 @@ struct keep_partial {
   T* partials;
 };
 
+/// The total of [begin, end), in every lane. `staged` has room for `Items` elements of each.
+template <class T, int Items, class In, class Element, class Lift, class Op>
+KILN_DETAIL_INLINE maybe<T> fold_in_warp(In& in, index_t begin, index_t end, Element* staged,
+                                         Lift lift, Op& op) {
+  const int own = lane_in_warp() * Items;
+  maybe<T> total;
+  KILN_DETAIL_NO_UNROLL
+  for (; begin < end; begin += Items * warp_size) {
+    algorithm::stage<Items>(in, begin, end, staged);
+    const int count = filled(end - begin, Items * warp_size);
+    T sum = lift(staged[own], begin + own);
+    algorithm::for_items<1, Items>(count - own, [&](int k) {
+      sum = algorithm::combine(op, sum, lift(staged[own + k], begin + own + k));
+    });
+    sum = kiln::shfl_sync(full_mask, algorithm::scan_lanes(sum, own < count, op),
+                          (count - 1) / Items);
+    total.set(total.then(sum, op));
+    kiln::syncwarp();
+  }
+  return total;
+}
+
+/// Gives the block's first thread the total of its warps'.
+template <int Warps, class T, class Op>
+KILN_DETAIL_INLINE maybe<T> fold_warps(maybe<T> total, maybe<T>* shared, Op& op) {
+  if (lane_in_warp() == 0)
+    shared[warp_in_block()] = total;
+  kiln::syncthreads();
+  KILN_DETAIL_NO_UNROLL
+  for (int warp = 1; thread_in_block() == 0 && warp < Warps && shared[warp].is_present; ++warp)
+    total.set(total.then(shared[warp].value[0], op));
+  kiln::syncthreads();
+  return total;
+}
+
 template <class T, class In, class Lift, class Op, class Sink>
 struct fold_tiles {
-  using Element = value_t<In>;
-  static constexpr tile_shape shape = gpu_policy::fold(sizeof(Element));
+  static constexpr tile_shape shape = gpu_policy::fold(sizeof(value_t<In>));
 
   /// Each warp takes consecutive elements, and waits for no other until the end.
   KILN_DETAIL_INLINE void operator()() {
-    KILN_DETAIL_SHARED static slots<Element, shape.size()> shared;
-    KILN_DETAIL_SHARED static slots<T, shape.warps()> of_warps;
-    const index_t share = part / shape.warps(), first = block_idx().x * part;
-    const index_t start = first + warp_in_block() * share,
-                  end = algorithm::at_most(start + share, n);
-    const int lane = lane_in_warp(), own = thread_in_block() * shape.items;
-    maybe<T> total;
-    KILN_DETAIL_NO_UNROLL
-    for (index_t begin = start; begin < end; begin += shape.warp_items()) {
-      algorithm::stage<shape.items>(in, begin, n, &shared[warp_in_block() * shape.warp_items()]);
-      const int count = filled(end - begin, shape.warp_items()), left = count - lane * shape.items;
-      const index_t position = begin + lane * shape.items;
-      T sum = lift(shared[own], position);
-      algorithm::for_items<1, shape.items>(left, [&](int k) {
-        sum = algorithm::combine(op, sum, lift(shared[own + k], position + k));
-      });
-      sum = kiln::shfl_sync(full_mask, algorithm::scan_lanes(sum, left > 0, op),
-                            (count - 1) / shape.items);
-      total.set(total.then(sum, op));
-      kiln::syncwarp();
-    }
-    if (lane == 0)
-      of_warps[warp_in_block()] = total.value[0];
-    kiln::syncthreads();
-    if (thread_in_block() != 0)
-      return;
-    KILN_DETAIL_NO_UNROLL
-    for (int warp = 1; warp < shape.warps() && first + warp * share < n; ++warp)
-      total.set(total.then(of_warps[warp], op));
-    sink(block_idx().x, total, op);
+    KILN_DETAIL_SHARED static slots<value_t<In>, shape.size()> staged;
+    KILN_DETAIL_SHARED static slots<maybe<T>, shape.warps()> shares;
+    const index_t share = part / shape.warps(),
+                  begin = block_idx().x * part + warp_in_block() * share;
+    const maybe<T> own = algorithm::fold_in_warp<T, shape.items>(
+        in, begin, algorithm::at_most(begin + share, n),
+        &staged[warp_in_block() * shape.warp_items()], lift, op);
+    const maybe<T> total = algorithm::fold_warps<shape.warps()>(own, shares.data(), op);
+    if (thread_in_block() == 0)
+      sink(block_idx().x, total, op);
   }
 
   In in;

@@ -24,66 +24,58 @@ struct tile_shape {
 
 constexpr index_t count_parts(index_t n, index_t part) noexcept { return (n + part - 1) / part; }
 
-/// As many items as fit in `budget` bytes a thread, up to `most`. The number is odd, so that
-/// threads which walk their own items in shared memory use different banks.
-constexpr tile_shape shape_for(std::size_t bytes, int threads, std::size_t budget, std::size_t most,
-                               int blocks) noexcept {
-  const std::size_t fitting = budget / bytes < most ? budget / bytes : most;
-  return {bytes <= 96 ? threads : 64, fitting < 2 ? 1 : static_cast<int>((fitting - 1) | 1),
-          bytes <= 8 ? blocks : 1};
+/// `best` suits elements of 4 bytes. Larger ones get as many items as fit in `budget` bytes a
+/// thread, and smaller blocks. The number is odd, so that threads which walk their own items in
+/// shared memory use different banks.
+constexpr tile_shape shape_for(std::size_t bytes, tile_shape best, std::size_t budget) noexcept {
+  const int fitting = static_cast<int>(budget / bytes);
+  const int items = fitting >= best.items ? best.items : fitting < 2 ? 1 : (fitting - 1) | 1;
+  return bytes <= 8 ? tile_shape{best.threads, items, best.blocks}
+                    : tile_shape{bytes <= 96 ? 256 : 64, items};
 }
-
-#ifndef T_SCAN
-#define T_SCAN 256, 92, 23, 5
-#endif
-#ifndef T_SEG
-#define T_SEG 256, 92, 23, 5
-#endif
-#ifndef T_SELECT
-#define T_SELECT 256, 92, 23, 4
-#endif
-#ifndef T_RUNS
-#define T_RUNS 256, 136, 17, 4
-#endif
-#ifndef T_RADIX
-#define T_RADIX 384, 120, 21, 3
-#endif
-#ifndef T_PAIRS
-#define T_PAIRS 384, 84, 21, 2
-#endif
-#ifndef T_MERGE
-#define T_MERGE 256, 68, 17, 5
-#endif
-#ifndef T_COUNT
-#define T_COUNT 512, 16, 3
-#endif
-#ifndef T_WINDOW
-#define T_WINDOW 4
-#endif
-#ifndef T_PAUSE
-#define T_PAUSE 100
-#endif
 
 /// Measured on Hopper. It stays within the shared memory and threads of every supported GPU.
 struct gpu_policy {
-  static constexpr tile_shape scan(std::size_t bytes) { return shape_for(bytes, T_SCAN); }
-  static constexpr tile_shape segments(std::size_t bytes) { return shape_for(bytes, T_SEG); }
-  static constexpr tile_shape fold(std::size_t bytes) { return shape_for(bytes, 256, 60, 15, 4); }
-  static constexpr tile_shape select(std::size_t bytes) { return shape_for(bytes, T_SELECT); }
-  static constexpr tile_shape runs(std::size_t bytes) { return shape_for(bytes, T_RUNS); }
-  static constexpr tile_shape radix(std::size_t bytes) { return shape_for(bytes, T_RADIX); }
-  static constexpr tile_shape radix_pairs(std::size_t bytes) { return shape_for(bytes, T_PAIRS); }
-  static constexpr tile_shape merge(std::size_t bytes) { return shape_for(bytes, T_MERGE); }
-  static constexpr tile_shape count = {T_COUNT};
+  static constexpr tile_shape scan(std::size_t bytes) {
+    return shape_for(bytes, {256, 45, 4}, 180);
+  }
+  static constexpr tile_shape segments(std::size_t bytes) {
+    return shape_for(bytes, {256, 31, 4}, 124);
+  }
+  static constexpr tile_shape short_segments(std::size_t bytes) {
+    return shape_for(bytes, {256, 9, 4}, 36);
+  }
+  static constexpr tile_shape fold(std::size_t bytes) { return shape_for(bytes, {256, 15, 4}, 60); }
+  static constexpr tile_shape select(std::size_t bytes) {
+    return shape_for(bytes, {512, 31, 2}, 124);
+  }
+  static constexpr tile_shape runs(std::size_t bytes) {
+    return shape_for(bytes, {256, 29, 3}, 116);
+  }
+  static constexpr tile_shape radix(std::size_t bytes) {
+    return shape_for(bytes, {256, 31, 4}, 184);
+  }
+  static constexpr tile_shape radix_pairs(std::size_t bytes) {
+    return shape_for(bytes, {384, 27, 2}, 108);
+  }
+  static constexpr tile_shape merge(std::size_t bytes) {
+    return shape_for(bytes, {512, 17, 3}, 68);
+  }
+  static constexpr tile_shape count(std::size_t bytes) {
+    return {512, static_cast<int>(32 / bytes), 3};
+  }
 
   /// Between two looks at what earlier tiles have posted.
-  static constexpr unsigned pause_ns = T_PAUSE;
+  static constexpr unsigned pause_ns = 100;
   static constexpr index_t most_fold_blocks = 4096;
+  /// Within these, a warp takes each segment.
+  static constexpr index_t short_input = index_t{1} << 21, least_mean_segment = 64,
+                           most_mean_segment = 2048;
   /// Of 32 bits, in shared memory.
   static constexpr int counters = 8192;
 
   /// How many earlier tiles a thread of a radix sort reads at once.
-  static constexpr int radix_window = T_WINDOW;
+  static constexpr int radix_window = 4;
   /// Larger values are sorted by merging.
   static constexpr std::size_t largest_radix_value = 64;
   /// The keys of one launch, whose counts must fit in 30 bits.

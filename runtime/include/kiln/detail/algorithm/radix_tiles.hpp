@@ -40,9 +40,7 @@ KILN_DETAIL_INLINE T sum_of_lower_digits(T value) {
 template <class Keys, class Digits>
 struct count_digits {
   using bits = typename Digits::bits;
-  static constexpr tile_shape shape = {gpu_policy::count.threads,
-                                       sizeof(bits) > 4 ? 64 / sizeof(bits) : 16,
-                                       gpu_policy::count.blocks};
+  static constexpr tile_shape shape = gpu_policy::count(sizeof(bits));
   static constexpr int passes = Digits::passes, rows = passes * digit_values;
   static constexpr int copies = gpu_policy::counters / rows;
 
@@ -116,16 +114,10 @@ KILN_DETAIL_INLINE std::uint32_t lanes_with_same(int digit) {
   std::uint32_t halves[] = {full_mask, full_mask};
   KILN_DETAIL_UNROLL
   for (int bit = 0; bit < 8; ++bit)
-#ifdef T_SEL
-    halves[0] &= kiln::ballot_sync(full_mask, (digit >> bit & 1) != 0) ^
-                 static_cast<std::uint32_t>((digit >> bit & 1) - 1);
-  return halves[0];
-#else
     halves[bit / 4] &= kiln::ballot_sync(full_mask, (digit >> bit & 1) != 0) ^
                        static_cast<std::uint32_t>((lane_in_warp() >> bit % 4 & 1) - 1);
   return kiln::shfl_sync(full_mask, halves[0], digit) &
          kiln::shfl_sync(full_mask, halves[1], digit >> 4);
-#endif
 }
 
 template <class Values>
@@ -152,8 +144,15 @@ struct sweep_digit {
     std::uint32_t of_warps[shape.warps()][digit_values];
     /// Added to a place in the tile, it gives that in the output.
     index_t shifts[digit_values];
-    /// Read from here, it keeps the compiler from holding every key's digit in a register.
+    // Read from here, these keep the compiler from holding each key's digit and place in registers.
     int pass;
+    int count;
+
+    /// Of the staged keys, once the counters are no longer needed.
+    KILN_DETAIL_INLINE unsigned char* digits() {
+      return reinterpret_cast<unsigned char*>(of_warps);
+    }
+    static_assert(!has_values || sizeof(of_warps) >= shape.size());
   };
 
   KILN_DETAIL_INLINE void operator()() {
@@ -165,12 +164,15 @@ struct sweep_digit {
     std::uint32_t* const counters = shared.of_warps[warp_in_block()];
     for (int digit = 0; digit < digit_values; digit += warp_size)
       counters[digit + lane] = 0;
-    if (thread == 0)
-      shared.pass = pass;
+
     const index_t tile = claim_tile(counter), begin = first + tile * shape.size();
     const index_t own = begin + warp_in_block() * shape.warp_items() + lane;
     const int count = filled(n - begin, shape.size());
     const bool reads_spare = turn % 2 == 0;
+    if (thread == 0) {
+      shared.pass = pass;
+      shared.count = count;
+    }
 
     slots<bits, shape.items> items;
     keys.with(reads_spare, [&](auto& source) {
@@ -211,12 +213,13 @@ struct sweep_digit {
     kiln::syncthreads();
 
     auto* const staged = reinterpret_cast<bits*>(shared.staged.data());
-    std::uint32_t places[shape.items];
+    std::uint32_t places[(shape.items + 1) / 2] = {}; // two in each
     const int same_pass = shared.pass;
     KILN_DETAIL_UNROLL
     for (int k = 0; k < shape.items; ++k) {
-      places[k] = next_place(counters, Digits::digit(items[k], same_pass));
-      staged[places[k]] = items[k];
+      const unsigned place = next_place(counters, Digits::digit(items[k], same_pass));
+      staged[place] = items[k];
+      places[k / 2] |= place << k % 2 * 16;
     }
     if (thread < digit_values) {
       const std::uint64_t base = bases[thread];
@@ -229,18 +232,21 @@ struct sweep_digit {
     kiln::syncthreads();
 
     // Threads past the end write the last key again, which spares a branch for each.
-    std::uint8_t digits[shape.items];
+
     keys.with(!reads_spare, [&](auto& target) {
       KILN_DETAIL_UNROLL
       for (int k = 0; k < shape.items; ++k) {
         const unsigned place = place_of(k, count);
         const bits key = staged[place];
-        digits[k] = static_cast<std::uint8_t>(Digits::digit(key, pass));
-        target[shared.shifts[digits[k]] + place] = __builtin_bit_cast(Key, key);
+        const int digit = Digits::digit(key, pass);
+        target[shared.shifts[digit] + place] = __builtin_bit_cast(Key, key);
+        if constexpr (has_values)
+          shared.digits()[thread + k * shape.threads] = static_cast<unsigned char>(digit);
       }
     });
+
     if constexpr (has_values)
-      move_values(shared, reads_spare, own, count, places, digits);
+      move_values(shared, reads_spare, own, places);
   }
 
   KILN_DETAIL_INLINE static unsigned place_of(int item, int count) {
@@ -281,23 +287,25 @@ struct sweep_digit {
   }
 
   KILN_DETAIL_INLINE void move_values(shared_memory& shared, bool reads_spare, index_t own,
-                                      int count, const std::uint32_t* places,
-                                      const std::uint8_t* digits) {
-    using T = typename Values::T;
-    T* const staged = reinterpret_cast<T*>(shared.staged.data());
-    slots<T, shape.items> items;
+                                      const std::uint32_t* places) {
+    using Value = typename Values::T;
+    auto* const staged = reinterpret_cast<Value*>(shared.staged.data());
+    slots<Value, shape.items> items;
     values.with(reads_spare,
                 [&](auto& source) { algorithm::load_striped<warp_size>(source, own, n, items); });
     kiln::syncthreads();
     KILN_DETAIL_UNROLL
     for (int k = 0; k < shape.items; ++k)
-      staged[places[k]] = items[k];
+      staged[places[k / 2] >> k % 2 * 16 & 0xffff] = items[k];
     kiln::syncthreads();
+    const int count = shared.count;
     values.with(!reads_spare, [&](auto& target) {
       KILN_DETAIL_UNROLL
       for (int k = 0; k < shape.items; ++k) {
         const unsigned place = place_of(k, count);
-        algorithm::store(target, shared.shifts[digits[k]] + place, staged[place]);
+        algorithm::store(
+            target, shared.shifts[shared.digits()[thread_in_block() + k * shape.threads]] + place,
+            staged[place]);
       }
     });
   }
@@ -334,7 +342,8 @@ void radix_sort_on_gpu(call& here, index_t n, index_t room, TakeBuffers take_buf
   auto* counter = here.take<std::uint32_t>(portions * Digits::passes);
   auto* const posts = here.take<std::uint32_t>(tiles * digit_values);
   here.clear_from(plan);
-  here.on_gpu(algorithm::counting_blocks(n), count_digits<Keys, Digits>{keys.own, n, plan});
+  here.on_gpu(algorithm::counting_blocks(n, count_digits<Keys, Digits>::shape),
+              count_digits<Keys, Digits>{keys.own, n, plan});
   for (int pass = 0; pass < Digits::passes; ++pass)
     for (index_t part = 0; part < portions; ++part)
       here.on_gpu(algorithm::at_most(tiles - part * portion, portion),

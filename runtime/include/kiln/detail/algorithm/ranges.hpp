@@ -132,6 +132,11 @@ KILN_DETAIL_INLINE void store(Range& range, index_t position, const T& value) {
   algorithm::at(range, position) = static_cast<value_t<Range>>(value);
 }
 
+template <class Integer>
+constexpr bool can_hold(index_t value) noexcept {
+  return static_cast<index_t>(static_cast<Integer>(value)) == value;
+}
+
 template <class Function, class Tuple>
 inline constexpr bool takes_parts = false;
 template <class Function, class... Parts>

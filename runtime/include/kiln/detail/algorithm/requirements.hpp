@@ -110,10 +110,15 @@ struct tiled {
   static consteval bool holds() { return plain_value<typename Value::type>::holds(); }
 };
 
+/// A cast would also make a struct from its first member.
+template <class From, class To>
+concept converts_to = std::is_convertible_v<From, To> ||
+                      (std::is_constructible_v<To, From> && !std::is_aggregate_v<To>);
+
 template <class Value, class Out>
 struct fits {
   static consteval bool holds() {
-    constexpr bool converts = std::is_constructible_v<element_t<Out>, const typename Value::type&>;
+    constexpr bool converts = converts_to<const typename Value::type&, element_t<Out>>;
     static_assert(
         converts,
         "the results of this algorithm of Kiln do not convert to the elements of its output");
@@ -124,7 +129,7 @@ struct fits {
 template <class From, class To>
 struct converts {
   static consteval bool holds() {
-    constexpr bool does = std::is_constructible_v<typename To::type, const typename From::type&>;
+    constexpr bool does = converts_to<const typename From::type&, typename To::type>;
     static_assert(
         does, "the elements and the initial value must convert to the type of the result; to map "
               "elements first, use std::views::transform");
@@ -149,7 +154,7 @@ template <class Function, class In, class Result>
 struct maps {
   static consteval bool holds() {
     constexpr bool does = requires(Function& function, element_t<In>& each) {
-      static_cast<typename Result::type>(algorithm::apply(function, each));
+      { algorithm::apply(function, each) } -> converts_to<typename Result::type>;
     };
     if constexpr (std::is_same_v<typename Result::type, bool>)
       static_assert(does, "this function must take one element and return a bool");
@@ -166,7 +171,7 @@ template <class Op, class Value>
 struct combines {
   static consteval bool holds() {
     constexpr bool does = requires(Op& op, const typename Value::type& each) {
-      static_cast<typename Value::type>(op(each, each));
+      { op(each, each) } -> converts_to<typename Value::type>;
     };
     static_assert(does || is_stream<Op>(),
                   "this operation must take two values of the result's type, and return one");

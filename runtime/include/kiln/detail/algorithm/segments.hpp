@@ -5,57 +5,67 @@
 // position after the last element counts as a head too.
 #pragma once
 
+#include <kiln/collectives.hpp>
 #include <kiln/detail/algorithm/bounds.hpp>
+#include <kiln/detail/algorithm/fold.hpp>
 #include <kiln/detail/algorithm/select.hpp>
 
 namespace kiln::detail::algorithm {
 
-/// Of consecutive elements: how many are heads, and their total from the last head on.
-template <class T>
+/// Of consecutive elements: their total from the last head on, and how many are heads, or whether
+/// any is.
+template <class T, class Heads>
 struct open_segment {
-  index_t heads;
+  static constexpr std::size_t bytes =
+      sizeof(T) + (sizeof(Heads) < count_bytes ? sizeof(Heads) : count_bytes);
+
   T total;
+  __attribute__((packed)) Heads heads;
 };
+
+template <class T, class Heads, tile_shape Shape>
+using segment_chain = chain<open_segment<T, Heads>, Shape.threads, open_segment<T, Heads>::bytes>;
 
 template <class Op>
 struct join_segments {
-  template <class T>
-  KILN_DETAIL_INLINE open_segment<T> operator()(const open_segment<T>& a,
-                                                const open_segment<T>& b) {
-    return {a.heads + b.heads, b.heads != 0 ? b.total : algorithm::combine(op, a.total, b.total)};
+  template <class T, class Heads>
+  KILN_DETAIL_INLINE open_segment<T, Heads> operator()(const open_segment<T, Heads>& a,
+                                                       const open_segment<T, Heads>& b) {
+    return {b.heads != 0 ? b.total : algorithm::combine(op, a.total, b.total),
+            static_cast<Heads>(a.heads + b.heads)};
   }
 
   Op op;
 };
 
 /// A tile's values, and a bit for each that says whether it is a head.
-template <class T, tile_shape Shape>
+template <class T, class Heads, tile_shape Shape>
 struct segmented_tile {
   static constexpr int words = Shape.size() / warp_size;
 
-  /// Replaces each of the first `count` values by the total of its segment before it. Returns the
-  /// number of heads before this thread's.
+  /// Replaces each head among the first `count` values by the total of the segment before it.
+  /// Returns the heads before this thread's.
   template <class Op>
-  KILN_DETAIL_INLINE index_t scan(const chain<open_segment<T>, Shape.threads>& earlier,
-                                  index_t tile, int count, join_segments<Op>& join) {
-    const int first = thread_in_block() * Shape.items, left = count - first;
-    std::uint32_t flags = flags_from(first);
-    const auto add = [&](T& total, int k, const T& item) {
-      total = (flags >> k & 1) != 0 ? item : algorithm::combine(join.op, total, item);
-    };
-
+  KILN_DETAIL_INLINE Heads scan(const segment_chain<T, Heads, Shape>& earlier, index_t tile,
+                                int count, join_segments<Op>& join) {
+    const int first = thread_in_block() * Shape.items,
+              valid = (count + Shape.items - 1) / Shape.items;
+    const std::uint32_t flags = flags_from(first);
     T total = values[first];
-    algorithm::for_items<1, Shape.items>(left, [&](int k) { add(total, k, T(values[first + k])); });
-    const int valid = (count + Shape.items - 1) / Shape.items;
-    const open_segment<T> before =
-        earlier.total_before(tile, {kiln::popc(flags), total}, valid, join).value[0];
-    total = before.total;
-    flags = flags_from(first); // or the compiler would keep a register for each
-    algorithm::for_items<0, Shape.items>(left, [&](int k) {
+    algorithm::for_items<1, Shape.items>(count - first, [&](int k) {
       const T item = values[first + k];
-      values[first + k] = total;
-      add(total, k, item);
+      const bool is_head = (flags >> k & 1) != 0;
+      if (is_head)
+        values[first + k] = total;
+      total = is_head ? item : algorithm::combine(join.op, total, item);
     });
+    maybe<open_segment<T, Heads>> found =
+        earlier.total_before(tile, {total, static_cast<Heads>(kiln::popc(flags))}, valid, join);
+    const open_segment<T, Heads> before = found.value[0];
+    // Only a thread's first head ends a segment that began earlier.
+    if (const int k = kiln::ffs(flags) - 1; k >= 0 && k < count - first && found.is_present)
+      values[first + k] =
+          k == 0 ? before.total : algorithm::combine(join.op, before.total, values[first + k]);
     return before.heads;
   }
 
@@ -80,7 +90,7 @@ struct keyed_runs {
   }
   T value(index_t i) { return static_cast<T>(algorithm::load(values, i)); }
 
-  open_segment<T> total(index_t begin, index_t end) {
+  open_segment<T, index_t> total(index_t begin, index_t end) {
     index_t heads = 0, last = end - 1;
     for (index_t i = begin; i < end; ++i)
       heads += is_head(i);
@@ -89,11 +99,12 @@ struct keyed_runs {
     T sum = value(last);
     while (++last < end)
       sum = algorithm::combine(op.op, sum, value(last));
-    return {heads, sum};
+    return {sum, heads};
   }
 
-  void finish(index_t begin, index_t end, maybe<open_segment<T>> before) {
-    auto [heads, sum] = before.value[0];
+  void finish(index_t begin, index_t end, maybe<open_segment<T, index_t>> before) {
+    T sum = before.value[0].total;
+    index_t heads = before.value[0].heads;
     for (index_t i = begin; i < end; ++i) {
       if (!is_head(i)) {
         sum = algorithm::combine(op.op, sum, value(i));
@@ -122,55 +133,57 @@ template <class Runs>
 struct reduce_runs {
   using Key = typename Runs::key_type;
   using T = typename Runs::total_type;
-  static constexpr tile_shape shape = gpu_policy::runs(sizeof(Key) + sizeof(T));
+  static constexpr tile_shape shape =
+      gpu_policy::runs(sizeof(Key) > sizeof(T) ? sizeof(Key) : sizeof(T));
 
   KILN_DETAIL_INLINE void operator()() {
-    KILN_DETAIL_SHARED static segmented_tile<T, shape> shared;
+    KILN_DETAIL_SHARED static segmented_tile<T, index_t, shape> shared;
+    KILN_DETAIL_SHARED static std::uint16_t places_of_heads[shape.size()];
     const index_t tile = earlier.start();
     if (tile < 0)
       return;
     const int lane = lane_in_warp(), offset = warp_in_block() * shape.warp_items();
-    const index_t begin = tile * shape.size() + offset;
+    const index_t begin = tile * shape.size();
+    const int count = filled(work.n + 1 - begin, shape.size());
     slots<Key, shape.items> keys;
-    algorithm::load_striped<warp_size>(work.keys, begin + lane, work.n, keys);
-    algorithm::stage<shape.items>(work.values, begin, work.n, &shared.values[offset]);
-    std::uint32_t* const heads = shared.heads + offset / warp_size;
-    algorithm::find_runs(work.keys, begin, work.n, keys, [&](int k, bool differs) {
+    algorithm::load_striped<warp_size>(work.keys, begin + offset + lane, work.n, keys);
+    algorithm::stage<shape.items>(work.values, begin + offset, work.n, &shared.values[offset]);
+    std::uint32_t row = 0;
+    algorithm::find_runs(work.keys, begin + offset, work.n, keys, [&](int k, bool differs) {
       const std::uint32_t lanes = kiln::ballot_sync(full_mask, differs);
-      if (lane == 0)
-        heads[k] = lanes;
+      row = lane == k ? lanes : row;
     });
+    if (const index_t to_end = work.n - (begin + offset + lane * warp_size); to_end < warp_size)
+      row = to_end < 0 ? 0 : (row & ((1U << to_end) - 1)) | 1U << to_end;
+    if (lane < shape.items)
+      shared.heads[offset / warp_size + lane] = row;
     kiln::syncwarp();
-    const index_t first = kiln::shfl_sync(
-        full_mask,
-        shared.scan(earlier, tile, filled(work.n + 1 - tile * shape.size(), shape.size()), work.op),
-        0);
-    kiln::syncwarp();
+    const index_t before = shared.scan(earlier, tile, count, work.op);
 
-    // A head starts one run, and ends the one before.
-    const int last = filled(work.n + 1 - begin, shape.warp_items() + 1) - 1 - lane;
-    auto to_keys = work.out_keys.from(first);
-    auto to_values = work.out_values.from(first - 1);
-    int taken = 0;
-    KILN_DETAIL_UNROLL
-    for (int k = 0; k < shape.items; ++k) {
-      const std::uint32_t lanes = heads[k];
-      const int rank = taken + kiln::popc(lanes & lanemask_lt());
-      const bool is_head = (lanes >> lane & 1) != 0;
-      if (is_head && k * warp_size <= last)
-        to_values.put(rank, shared.values[offset + k * warp_size + lane]);
-      if (is_head && k * warp_size < last)
-        to_keys.put(rank, keys[k]);
-      taken += kiln::popc(lanes);
+    // With a list of its heads, a warp's work is in proportion to them, and neighbours store
+    // together.
+    const index_t first = kiln::shfl_sync(full_mask, before, 0);
+    const int own = thread_in_block() * shape.items;
+    int rank = filled(before - first, shape.warp_items()), listed = 0;
+    KILN_DETAIL_NO_UNROLL
+    for (std::uint32_t left = shared.flags_from(own); left != 0 && rank < shape.warp_items();
+         left &= left - 1, ++listed)
+      places_of_heads[offset + rank++] = static_cast<std::uint16_t>(own + __builtin_ctz(left));
+    listed = kiln::warp_reduce(listed, plus());
+    kiln::syncwarp();
+    KILN_DETAIL_NO_UNROLL
+    for (int k = lane; k < listed; k += warp_size) {
+      const int place = filled(places_of_heads[offset + k], count - 1);
+      work.out_values.put(first + k - 1, shared.values[place]);
+      if (begin + place < work.n)
+        work.out_keys.put(first + k, algorithm::load(work.keys, begin + place));
+      else
+        *work.result = first + k;
     }
-    // All the positions from the end on are heads.
-    if (const index_t beyond = begin + shape.warp_items() - work.n;
-        lane == 0 && beyond > 0 && begin <= work.n)
-      *work.result = first + taken - beyond;
   }
 
   Runs work;
-  chain<open_segment<T>, shape.threads> earlier;
+  segment_chain<T, index_t, shape> earlier;
 };
 
 /// Without a `count` to leave on the device, it waits and returns that.
@@ -192,7 +205,7 @@ index_t reduce_by_key(const char* name, const workspace& where, Count count, Key
 
   const auto run = [&](flat_view<index_t> result, bool writes) {
     using work = keyed_runs<T, Keys, Values, OutKeys, OutValues, Op>;
-    algorithm::run_chained<reduce_runs<work>, open_segment<T>>(
+    algorithm::run_chained<reduce_runs<work>, open_segment<T, index_t>>(
         {name, where}, n + 1,
         work{keys,
              values,
@@ -260,14 +273,14 @@ struct given_segments {
     return sum;
   }
 
-  open_segment<T> total(index_t begin, index_t end) {
+  open_segment<T, bool> total(index_t begin, index_t end) {
     const index_t next = bounds.first_from(end);
     const index_t head = next > 0 ? algorithm::at_most(bounds[next - 1], end - 1) : -1;
     const index_t from = head > begin ? head : begin;
-    return {head >= begin, fold(static_cast<T>(algorithm::load(in, from)), from + 1, end)};
+    return {fold(static_cast<T>(algorithm::load(in, from)), from + 1, end), head >= begin};
   }
 
-  void finish(index_t begin, index_t end, maybe<open_segment<T>> before) {
+  void finish(index_t begin, index_t end, maybe<open_segment<T, bool>> before) {
     const index_t first = bounds.first_from(begin), last = bounds.first_from(end);
     for (index_t each = first > 0 ? first : 1; each < last; ++each) {
       const index_t from = bounds[each - 1];
@@ -289,7 +302,7 @@ template <class Segments>
 struct reduce_segments {
   using T = typename Segments::total_type;
   static constexpr tile_shape shape = gpu_policy::segments(sizeof(T));
-  using tile_type = segmented_tile<T, shape>;
+  using tile_type = segmented_tile<T, bool, shape>;
 
   KILN_DETAIL_INLINE void operator()() {
     KILN_DETAIL_SHARED static tile_type shared;
@@ -331,7 +344,53 @@ struct reduce_segments {
 
   Segments work;
   const index_t* first_boundaries;
-  chain<open_segment<T>, shape.threads> earlier;
+  segment_chain<T, bool, shape> earlier;
+};
+
+/// For a short input, on which the three kernels of the other way would mostly wait to start. A
+/// warp takes each segment, but all the warps of its block share a long one.
+template <class Segments>
+struct fold_segments {
+  using T = typename Segments::total_type;
+  static constexpr tile_shape shape = gpu_policy::short_segments(sizeof(T));
+
+  KILN_DETAIL_INLINE void operator()() {
+    KILN_DETAIL_SHARED static slots<T, shape.size()> staged;
+    KILN_DETAIL_SHARED static slots<maybe<T>, shape.warps()> shares;
+    const int warp = warp_in_block();
+    const index_t first = block_idx().x * shape.warps(), segments = algorithm::length(work.out);
+    const index_t offset =
+        work.bounds[algorithm::at_most(first + filled(lane_in_warp(), shape.warps()), segments)];
+    const index_t next = kiln::shfl_down_sync(full_mask, offset, 1);
+    const std::uint32_t long_ones = kiln::ballot_sync(full_mask, next - offset > shape.size());
+
+    // The first round is for the short ones.
+    KILN_DETAIL_NO_UNROLL
+    for (std::uint32_t left = long_ones << 1 | 1; left != 0; left &= left - 1) {
+      const bool is_shared = (left & 1) == 0;
+      const int own = is_shared ? __builtin_ctz(left) - 1 : warp;
+      const bool is_due = (is_shared || (long_ones >> warp & 1) == 0) && first + own < segments;
+      index_t begin = kiln::shfl_sync(full_mask, offset, own),
+              end = kiln::shfl_sync(full_mask, next, own);
+      if (is_shared) {
+        const index_t share = algorithm::count_parts(end - begin, shape.warps());
+        begin += warp * share;
+        end = algorithm::at_most(begin + share, end);
+      }
+      maybe<T> total = algorithm::fold_in_warp<T, shape.items>(work.in, begin, is_due ? end : begin,
+                                                               &staged[warp * shape.warp_items()],
+                                                               convert_to<T>(), work.op.op);
+      if (is_shared)
+        total = algorithm::fold_warps<shape.warps()>(total, shares.data(), work.op.op);
+      if (is_due && (is_shared ? thread_in_block() : lane_in_warp()) == 0)
+        algorithm::store(work.out, first + own,
+                         total.is_present
+                             ? algorithm::combine(work.op.op, work.init, total.value[0])
+                             : work.init);
+    }
+  }
+
+  Segments work;
 };
 
 template <class T, class In, class Offsets, class Out, class Op>
@@ -344,8 +403,15 @@ void segmented_reduce(call here, In in, Offsets offsets, Out out, const T& init,
     return;
   const given_segments<T, In, Offsets, Out, Op> work = {in, {offsets, n}, out, init, {op}};
   if (!here.is_on_gpu())
-    return algorithm::scan_on_cpu<open_segment<T>>(here, n + 1, work);
+    return algorithm::scan_on_cpu<open_segment<T, bool>>(here, n + 1, work);
 
+  if (n <= gpu_policy::short_input && segments * gpu_policy::least_mean_segment <= n &&
+      n <= segments * gpu_policy::most_mean_segment) {
+    using step = fold_segments<given_segments<T, In, Offsets, Out, Op>>;
+    if (here.reserve(0))
+      here.on_gpu(algorithm::count_parts(segments, step::shape.warps()), step{work});
+    return;
+  }
   using step = reduce_segments<given_segments<T, In, Offsets, Out, Op>>;
   const index_t tiles = algorithm::count_parts(n + 1, step::shape.size());
   if (!here.reserve(call::room_for<index_t>(tiles + 1) + decltype(step::earlier)::room(tiles)))

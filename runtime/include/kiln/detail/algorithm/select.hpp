@@ -27,18 +27,16 @@ struct bounded {
     template <class T>
     KILN_DETAIL_INLINE void put([[maybe_unused]] int rank, [[maybe_unused]] const T& value) {
       if constexpr (!std::is_same_v<Range, nowhere>)
-        if (static_cast<unsigned>(rank - skipped) < count)
+        if (rank < room)
           algorithm::store(range, first + static_cast<unsigned>(rank), value);
     }
 
     Range& range;
     index_t first;
-    int skipped;
-    unsigned count;
+    int room;
   };
   KILN_DETAIL_INLINE window from(index_t first) {
-    const int skipped = filled(-first, 1 << 20), end = filled(room - first, 1 << 20);
-    return {range, first, skipped, static_cast<unsigned>(end - skipped)};
+    return {range, first, first < 0 ? 0 : filled(room - first, 1 << 20)};
   }
 
   Range range;
@@ -46,17 +44,17 @@ struct bounded {
 };
 
 /// For each striped item, calls `note(k, differs)`: whether it differs from the element before it.
-/// It is true for the first of all, and for those from `end` on.
+/// It is true for the first of all, and means nothing from `end` on.
 template <class Range, class T, int Items, class Note>
 KILN_DETAIL_INLINE void find_runs(Range& range, index_t begin, index_t end, slots<T, Items>& items,
                                   Note note) {
-  const int lane = lane_in_warp(), left = filled(end - begin, Items * warp_size) - lane;
+  const int lane = lane_in_warp();
   T carried = begin > 0 && begin < end ? algorithm::load(range, begin - 1) : items[0];
   KILN_DETAIL_UNROLL
   for (int k = 0; k < Items; ++k) {
     const T item = items[k];
     const T before = kiln::shfl_sync(full_mask, lane == warp_size - 1 ? carried : item, lane - 1);
-    note(k, k * warp_size >= left || (k == 0 && begin + lane == 0) || !(before == item));
+    note(k, (k == 0 && begin + lane == 0) || !(before == item));
     carried = item;
   }
 }
@@ -163,7 +161,7 @@ struct select_tiles {
   }
 
   Selection work;
-  chain<index_t, shape.threads> earlier;
+  chain<index_t, shape.threads, count_bytes> earlier;
 };
 
 /// Runs `work`, which has `n` positions, on a GPU as the step `Tiles`.
