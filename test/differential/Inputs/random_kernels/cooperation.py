@@ -125,6 +125,7 @@ def _some_lanes(draft: Draft, scope: Scope, result: Variable, value: Node) -> No
 
 def _vote(draft: Draft, scope: Scope, result: Variable, value: Node) -> Node:
     warp = [f"{name}_sync(kiln::full_mask, @1)" for name in ("ballot", "all", "any", "eq")]
+    warp += [f"ballot_sync(kiln::full_mask, u32(@0) >> {bit} & 1)" for bit in (1, 4, 6, 30)]
     call = draft.one_of(*warp, *(f"syncthreads_{name}(@1)" for name in ("count", "and", "or")))
     text = f"{result.type.name}(@0 ^ {result.type.name}(kiln::{call}))"
     return _got(result, text, value, condition(draft, scope))
