@@ -98,6 +98,7 @@ ModulePassManager buildDevicePipeline(Build build) {
       lowerAtomics, // inline PTX would have hidden them from the optimiser
       shareFailureCalls,
       lowerGpuFailures, // so late, that a kernel whose checks were all optimised away pays nothing
+      shareStrides,
       widenExtremes,
       testBitsInPlace,
       orientLatches,

@@ -33,13 +33,9 @@ bool mayBeDefinedElsewhere(const GlobalValue& value) {
 
 /// Addresses of functions and constants mean something only among kernels that are built together.
 bool needsLinkStep(GlobalValue* value) {
-  if (mayBeDefinedElsewhere(*value))
-    return true;
-  if (const auto* function = dyn_cast<Function>(value))
-    return handlesFunctionPointers(*function);
   auto* const variable = dyn_cast<GlobalVariable>(value);
-  const Constant* const contents = variable ? initializerForKernels(*variable) : nullptr;
-  return contents && (holdsFunction(*contents) || hasIdentity(*variable));
+  return mayBeDefinedElsewhere(*value) || involvesFunctionPointers(*value) ||
+         (variable && initializerForKernels(*variable) && hasIdentity(*variable));
 }
 
 SmallVector<Function*> chooseKernels(Module& module) {

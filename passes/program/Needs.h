@@ -12,10 +12,8 @@ bool isProvidedByKiln(const llvm::GlobalValue& value);
 /// Whether two kernels could tell two copies of this constant from one, by its address.
 bool hasIdentity(const llvm::GlobalVariable& constant);
 
-/// Whether `function` calls through a pointer, or takes the address of a function of the program.
-bool handlesFunctionPointers(const llvm::Function& function);
-
-/// Whether `value` is, or has among its elements, the address of such a function.
-bool holdsFunction(const llvm::Value& value);
+/// Whether this function calls through a pointer, or takes the address of a function of the
+/// program; or whether this constant holds such an address.
+bool involvesFunctionPointers(llvm::GlobalValue& value);
 
 } // namespace kiln

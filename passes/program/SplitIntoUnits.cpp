@@ -26,14 +26,10 @@ public:
     if (readDescription(entry).loop)
       tie(entry.getParent());
     for (const auto [mentioned, chosen] : reach) {
-      if (const auto* function = dyn_cast<Function>(chosen);
-          function && handlesFunctionPointers(*function))
+      if (involvesFunctionPointers(*chosen))
         tie(anyFunction);
-      auto* const variable = dyn_cast<GlobalVariable>(chosen);
-      const Constant* const contents = variable ? initializerForKernels(*variable) : nullptr;
-      if (contents && holdsFunction(*contents))
-        tie(anyFunction);
-      if (contents)
+      if (auto* variable = dyn_cast<GlobalVariable>(chosen);
+          variable && initializerForKernels(*variable))
         constants[chosen->hasLocalLinkage() ? chosen : program.definitionOf(chosen->getName())].add(
             kernel, *mentioned);
     }

@@ -19,7 +19,7 @@ constexpr size_t maxPlaces = 64;
 /// A sanitizer's checks look at addresses, but are no part of the kernel.
 bool isIgnored(const Instruction& instruction) {
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-  return instruction.hasMetadata(LLVMContext::MD_nosanitize) || isa<ICmpInst>(instruction) ||
+  return instruction.hasMetadata(LLVMContext::MD_nosanitize) ||
          (intrinsic && (intrinsic->isAssumeLikeIntrinsic() ||
                         intrinsic->getIntrinsicID() == Intrinsic::prefetch));
 }
@@ -215,6 +215,28 @@ void Flow::refuseEscape(const Place& place, const Instruction& where) const {
     }
 }
 
+void Flow::checkRelated(const Instruction& relation) const {
+  const auto copiesAt = [&](const Value* address) {
+    SmallPtrSet<const HostObject*, 2> copies;
+    for (const Place& place : placesOf(address))
+      if (place.object && place.object->type)
+        copies.insert(place.object);
+    return copies;
+  };
+  for (const unsigned side : {0, 1}) {
+    const Value *const own = relation.getOperand(side), *other = relation.getOperand(1 - side);
+    const bool isSame = copiesAt(own) == copiesAt(other);
+    if (const auto* number = dyn_cast<PtrToIntInst>(other))
+      other = number->getPointerOperand();
+    if (isSame || !other->getType()->isPointerTy() || isa<ConstantPointerNull>(other) ||
+        isLocal(other))
+      continue;
+    for (const Place& place : placesOf(own))
+      if (place.object && place.object->type)
+        return reads.refuseRelation(place, relation);
+  }
+}
+
 void Flow::conclude(const Instruction& instruction) const {
   const auto read = [&](const Value* address, uint64_t size, bool isIndexed = false) {
     for (Place place : placesOf(address)) {
@@ -234,7 +256,9 @@ void Flow::conclude(const Instruction& instruction) const {
       refuseEscape(place, instruction);
   };
 
-  if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
+  if (isa<ICmpInst>(instruction) || instruction.getOpcode() == Instruction::Sub) {
+    checkRelated(instruction);
+  } else if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
     read(load->getPointerOperand(), bytesOf(*load));
   } else if (const auto* store = dyn_cast<StoreInst>(&instruction)) {
     write(store->getPointerOperand());

@@ -38,6 +38,8 @@ private:
   /// The pointers among `size` bytes at `address`, with their offsets from there.
   llvm::SmallVector<Slot> pointersAt(const llvm::Value* address, uint64_t size) const;
   void store(const llvm::Value* address, Slot stored);
+  /// A copy's address says nothing about where the object lies beside any other of the host's.
+  void checkRelated(const llvm::Instruction& relation) const;
   void conclude(const llvm::Instruction& instruction) const;
 
   llvm::Function& function;

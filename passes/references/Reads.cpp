@@ -71,11 +71,11 @@ bool readsPlainNumber(const Instruction& instruction) {
 /// A wandering index must not refuse every class that has a string or a virtual function.
 bool mayCrossAsBytes(const HostPart& part, const Place& place, uint64_t size,
                      const Instruction& read) {
-  if (part.leaves.empty())
+  if (part.leaves.empty() || !place.isIndexed)
     return false;
   // A pointer to a member starts at its class's first byte, which says nothing about its target.
-  const bool isLikely = isLikelyTouched(part, place, size) && !(place.isIndexed && place.isLoose);
-  return !isLikely && (part.kind == HostPart::Table || readsPlainNumber(read));
+  return readsPlainNumber(read) ||
+         (part.kind == HostPart::Table && (place.isLoose || !isLikelyTouched(part, place, size)));
 }
 
 std::string quotedName(const Place& place) {
@@ -173,6 +173,12 @@ void Reads::refuseEscape(const Place& place, const Instruction& where) {
                     : "the address of " + quotedName(place) +
                           " escapes here, but a kernel has only a copy of the host's object; "
                           "copy it to a local variable, or pass its value");
+}
+
+void Reads::refuseRelation(const Place& place, const Instruction& where) {
+  refuse(where, "the address of '" + (place.object->name.empty() ? "*this" : place.object->name) +
+                    "' is compared with one outside it, but a kernel has a copy of each captured "
+                    "object, at another address; compare before the lambda, or compare indices");
 }
 
 void Reads::refuse(const Instruction& where, const std::string& message) {

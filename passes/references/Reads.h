@@ -57,6 +57,7 @@ public:
   // These note an access, or report it at its line.
   void read(const Place& place, uint64_t size, const llvm::Instruction& where);
   void refuseWrite(const Place& place, const llvm::Instruction& where);
+  void refuseRelation(const Place& place, const llvm::Instruction& where);
   void refuseEscape(const Place& place, const llvm::Instruction& where);
 
 private:

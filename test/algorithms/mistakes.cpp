@@ -18,6 +18,8 @@ void mistakes(kiln::device_array<float>& x, const kiln::device_array<float>& fix
               kiln::device_array<huge>& large, kiln::device_array<int>& counts, std::vector<float>& host, kiln::stream_ref stream) {
   kiln::sort(host); // expected-error@*:* {{a kernel cannot use a range that refers to an object of the host; copy a container with kiln::to_device}}
   kiln::argmin(x | std::views::reverse); // expected-error@*:* {{pipe an array as x.view() | ...}}
+  kiln::argmin(x.view().reshaped(2, 2).transposed() | std::views::take(3)); // expected-error@*:* {{a piped view in Fortran order}}
+  kiln::count_if(points, &point::x); // expected-error@*:* {{must take one element and return a bool}}
   kiln::sort(x.data()); // expected-error@*:* {{takes an array, a typed view, or a random-access range}}
   kiln::argmin(std::views::iota(0)); // expected-error@*:* {{a range must have a size}}
   kiln::sort(fixed); // expected-error@*:* {{writes to an argument whose elements are const, or are computed}}

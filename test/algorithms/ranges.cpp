@@ -1,4 +1,5 @@
 // Arrays, views of any layout, spans, the standard's views and `zip`, as inputs and outputs.
+// RUN: %gxx -Wall -Wextra -Werror -fsyntax-only -include kiln/algorithm.hpp -x c++ /dev/null
 // RUN: %kiln -O0 -fplugin-arg-kiln-checked %s %link -o %t.checked && %run %t.checked
 // RUN: %kiln -O2 -Wall -Wextra -Werror %s %link -o %t && %run %t
 #include "Inputs/samples.hpp"
@@ -70,7 +71,39 @@ static void computed_references() {
   CHECK_EQ(kiln::to_host(out), vector{4, 0, 3});
 }
 
+static void captures_in_zips() {
+  auto keys = kiln::to_device({3, 1, 2}), values = kiln::to_device({30, 10, 20});
+  const auto order = kiln::to_device({2, 0, 1});
+  const auto through = [&](kiln::device_array<int>& array) {
+    return order.view() | transform([&](int i) -> int& { return array(i); });
+  };
+  kiln::sort_by_key(through(keys), through(values));
+  CHECK_EQ(kiln::to_host(values), vector{20, 30, 10});
+  const auto doubled =
+      keys.view() | transform([factor = 2](int key) mutable { return key * factor; });
+  CHECK_EQ(kiln::count_if(kiln::zip(doubled, values), [](int a, int b) { return 5 * a == b; }), 3);
+}
+
+static void orders() {
+  const float nan = __builtin_nanf("");
+  auto keys = kiln::to_device({3.f, nan, 1.f, nan, 2.f});
+  auto ids = kiln::to_device({0, 4, 2, 3, 1});
+  kiln::sort(kiln::zip(keys, ids));
+  CHECK_EQ(kiln::to_host(ids), vector{2, 1, 0, 3, 4});
+
+  auto wide = kiln::zeros<long>(4);
+  kiln::merge(kiln::to_device({-2, 3}), kiln::to_device({1U, 5U}), wide);
+  CHECK_EQ(kiln::to_host(wide), vector{-2L, 1L, 3L, 5L});
+  auto fine = kiln::zeros<double>(3);
+  const auto whole = kiln::to_device({1, 2});
+  const auto broken = kiln::to_device({1.5});
+  kiln::merge(kiln::zip(whole), kiln::zip(broken), kiln::zip(fine));
+  CHECK_EQ(kiln::to_host(fine), vector{1., 1.5, 2.});
+}
+
 int main() {
+  captures_in_zips();
+  orders();
   views();
   zips();
   computed_references();

@@ -40,6 +40,9 @@ int main() {
       "'out' overlaps 'in'");
   CHECK_THROWS(kiln::transform(x.view().reshaped(2, 3).transposed(), x, same),
                "'out' overlaps 'in'");
+  CHECK_THROWS(
+      kiln::transform(x.view() | std::views::reverse, kiln::zip(x, y) | std::views::keys, same),
+      "'out' overlaps 'in'");
   CHECK_THROWS(kiln::copy_if(x, x, always),
                "kiln::copy_if: 'out' overlaps 'in'; give it memory of its own");
   CHECK_THROWS(kiln::partition_copy(x, y, y, always), "'out_false' overlaps 'out_true'");

@@ -85,3 +85,19 @@ void outside(model& all, long double model::*member, const base& one, const othe
     out(0) = open.tail[i]; // expected-error {{'open.tail' cannot be passed to a kernel: its length is unknown}}
   });
 }
+
+void addresses(const base& whole, const int& part, const int* pointer, kiln::view<long> out) {
+  kiln::parallel_for(1, [&](index_t i) {
+    out(0) = &whole.first[i] == &part; // expected-error {{the address of 'whole' is compared with one outside it, but a kernel has a copy of each captured object}}
+  });
+  kiln::parallel_for(1, [&](index_t) {
+    out(0) = &part - whole.first; // expected-error {{the address of 'part' is compared with one outside it}}
+  });
+  kiln::parallel_for(1, [&](index_t) {
+    out(0) = pointer < &part; // expected-error {{the address of 'part' is compared with one outside it}}
+  });
+  kiln::parallel_for(1, [&](index_t i) {
+    const int local = 0;
+    out(0) = (&whole.first[i] == whole.first) + (&part == &local) + (&whole.first[i] - whole.first);
+  });
+}

@@ -141,6 +141,16 @@ static void reads_anywhere() {
   CHECK_EQ(result([&] { return std::get<int>(either); }), 7);
 }
 
+static void numbers_beside_strings() {
+  const struct {
+    std::string name;
+    float mass;
+  } species[] = {{"neon", 20}, {"argon", 40}};
+  auto out = kiln::zeros<float>(2);
+  kiln::parallel_for(2, [&](index_t i) { out(i) = species[i].mass; });
+  CHECK_EQ(kiln::to_host(out), std::vector{20.f, 40.f});
+}
+
 template <class Body>
 [[kiln::kernel]] void apply(Body body) {
   body(kiln::grid());
@@ -163,5 +173,6 @@ int main() {
   locals();
   reads_anywhere<mixed>();
   reads_anywhere<plain>();
+  numbers_beside_strings();
   operations();
 }

@@ -4,7 +4,8 @@
 // - If it walks along a row of its own, each load of its warp touches 32 cache lines. Loads of 16
 //   bytes need a quarter of those visits, but rows must be aligned for them.
 // - If the launch has few threads, nothing hides the time that a load takes but the thread's other
-//   loads. To have many on their way costs registers, which only such a launch can spare.
+//   loads. To have many on their way costs registers, which only such a launch can spare. So can
+//   one whose threads read their rows again, since those stay in the cache only if few threads run.
 //
 //   define ptx_kernel void @dot$contiguous(...)   ; before, and kept
 //   define ptx_kernel void @dot$wide(...)         ; `n` is a multiple of 4
@@ -140,6 +141,8 @@ struct Plan {
   unsigned wideWalks = 0;
   bool widensOwnRow = false; ///< one that the thread's neighbours do not share
   bool hidesLatency = false;
+  /// It also walks along the same row of its own in each round of the loop around it.
+  bool rereadsOwnRow = false;
   /// Its batches have branches or stores, across which `ptxas` cannot move a load to save its
   /// register. Or a tile's loads take half of the registers by themselves.
   bool needsRoom = false;
@@ -234,12 +237,14 @@ private:
 
     const Plan widest = alignAll(walking, maxBatch);
     int64_t bytes = 0, loads = 0;
-    bool loadsOwn = false;
+    bool loadsOwn = false, rereads = false;
     for (const auto& [walk, start] : zip_equal(walking.walks, widest.batching.starts)) {
       const int64_t leading = leadingBytes(walk, start.alignment > 1);
       bytes += leading;
       loads += divideCeil(leading, 4);
       loadsOwn |= leading && isOwn(walk);
+      rereads |= leading && isOwn(walk) && hasNeighbours(walk) && loop.getParentLoop() &&
+                 evolution.isLoopInvariant(walk.start, loop.getParentLoop());
     }
     // Wide stores come last in a batch, so `ptxas` cannot reuse its loads' registers on the way.
     const bool stores = any_of(walking.walks, [](const Walk& walk) {
@@ -261,6 +266,7 @@ private:
     constexpr unsigned workThatHidesALoad = 8;
     plan.hidesLatency = size >= minDeepBatch && iterations >= minDeepIterations &&
                         (loadsOwn || work < workThatHidesALoad * loads);
+    plan.rereadsOwnRow = plan.hidesLatency && rereads;
     if (!plan.wideWalks && (appetite.onlyWidens || !plan.hidesLatency))
       return std::nullopt;
     if (const unsigned rest = std::max(period, 4U);
@@ -353,7 +359,9 @@ void addVariantsOf(const Variant& contiguous, bool hasLoops, ModuleAnalysisManag
   if (hasLoops && usesOnlyX(*contiguous.code) &&
       anyPlan(contiguous, deepAppetite, &Plan::hidesLatency, analyses)) {
     Variant deep = copyAsVariant(contiguous, deepVariant);
-    deep.require(core::fact_of(core::quantity::threads, 0, core::predicate::within, maxFewThreads));
+    if (!anyPlan(contiguous, deepAppetite, &Plan::rereadsOwnRow, analyses))
+      deep.require(
+          core::fact_of(core::quantity::threads, 0, core::predicate::within, maxFewThreads));
     batchLoops(deep, deepAppetite, analyses);
   }
 }

@@ -16,6 +16,7 @@
 #include "passes/gpu/variants/Copies.h"
 #include "passes/gpu/variants/ExploitFacts.h"
 #include "passes/gpu/variants/Indices.h"
+#include "passes/gpu/variants/NarrowCounters.h"
 #include "passes/gpu/variants/Overlap.h"
 #include "passes/gpu/variants/Substitute.h"
 #include "passes/ir/Diagnostic.h"
@@ -116,6 +117,7 @@ std::optional<Variant> addMergedVariant(Function& kernel, ModuleAnalysisManager&
     if (hasLoadAfterStore(code, description))
       assumeNoOverlap(variant, analyses);
     exploitFacts(code, analyses);
+    narrowCountersOf(variant, analyses);
     obstacle = merge(variant, analyses);
   }
   if (obstacle) {

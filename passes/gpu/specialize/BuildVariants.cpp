@@ -14,6 +14,7 @@
 #include "passes/gpu/variants/Copies.h"
 #include "passes/gpu/variants/ExploitFacts.h"
 #include "passes/gpu/variants/Indices.h"
+#include "passes/gpu/variants/NarrowCounters.h"
 #include "passes/gpu/variants/Overlap.h"
 #include "passes/ir/Diagnostic.h"
 #include "passes/ir/Kernels.h"
@@ -47,6 +48,7 @@ void buildFor(Function& kernel, ModuleAnalysisManager& analyses) {
   expandShortCopies(*contiguous.code, analyses);
   assumeNoOverlap(contiguous, analyses);
   exploitFacts(*contiguous.code, analyses);
+  narrowCountersOf(contiguous, analyses);
   store(contiguous, analyses);
   addRegroupedVariants(kernel, contiguous, merged, analyses);
 

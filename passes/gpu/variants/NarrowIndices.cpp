@@ -134,6 +134,13 @@ private:
     };
     ConstantRange range = meet(values.getConstantRange(value, &place, /*UndefAllowed=*/false),
                                evolution.getSignedRange(evolution.getSCEV(value)));
+    // LLVM forgets inside nested loops what it knew before them.
+    for (const Loop* loop = loops.getLoopFor(place.getParent());
+         loop && loop->isLoopInvariant(value) && range.getMinSignedBits() >= 31;
+         loop = loop->getParentLoop())
+      if (BasicBlock* before = loop->getLoopPredecessor())
+        range = meet(
+            range, values.getConstantRange(value, before->getTerminator(), /*UndefAllowed=*/false));
     if (hasNarrowGrid && isThreadIndexAlongX(*value))
       return meet(range, {APInt(64, 0), APInt(64, core::max_narrow)});
     if (range.getMinSignedBits() < 31 || depth == maxDepth)
@@ -268,29 +275,35 @@ private:
   DenseMap<const Value*, std::pair<Value*, Value*>> products;
 };
 
+template <class Kind>
 SmallVector<Narrowing> findNarrowings(const Variant& variant) {
   SmallVector<Narrowing> narrowings;
   Prover prover(variant);
   for (BasicBlock* block : ReversePostOrderTraversal<Function*>(variant.code))
-    for (Instruction& instruction : *block)
+    for (Instruction& instruction : make_filter_range(*block, IsaPred<Kind>))
       if (const std::optional<Narrowing> found = prover.prove(instruction))
         narrowings.push_back(*found);
   return narrowings;
 }
 
-} // namespace
-
-void narrowIndicesOf(Function& function) {
-  if (!isVariant(function))
-    return;
-  const Variant variant{&function, readDescription(function).variants.front()};
+template <class Kind>
+void narrowAll(const Variant& variant) {
   Rewriter rewriter(variant);
-  for (const Narrowing& narrowing : findNarrowings(variant)) {
+  for (const Narrowing& narrowing : findNarrowings<Kind>(variant)) {
     rewriter.rewrite(narrowing);
     ++narrowed;
   }
   rewriter.eraseDeadCode();
 }
+
+} // namespace
+
+void narrowIndicesOf(Function& function) {
+  if (isVariant(function))
+    narrowAll<Instruction>({&function, readDescription(function).variants.front()});
+}
+
+void narrowExtremesOf(const Variant& variant) { narrowAll<MinMaxIntrinsic>(variant); }
 
 void narrowIndices(Module& module, ModuleAnalysisManager& /*analyses*/) {
   for (Function* kernel : kernelsOf(module))

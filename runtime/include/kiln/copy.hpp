@@ -117,15 +117,15 @@ auto to_host(const Array& source, stream_ref on) {
 /// Waits for all work on the device; returns one element of an array or a view.
 template <detail::viewable Array, detail::integer... Indices>
 auto read_element(const Array& source, Indices... indices) {
-  const auto all = detail::view_of(source);
-  using T = typename decltype(all)::value_type;
-  static_assert(sizeof...(Indices) == all.rank,
+  const auto whole = detail::view_of(source);
+  using T = typename decltype(whole)::value_type;
+  static_assert(sizeof...(Indices) == whole.rank,
                 "kiln::read_element takes an index for each dimension");
   const index_t wanted[] = {static_cast<index_t>(indices)..., 0};
-  detail::check_indices(wanted, detail::erased_view<all.rank>(all).shape, all.rank);
-  detail::__kiln_require(all.data() != nullptr, "an array without memory has no element to read");
+  detail::check_indices(wanted, detail::erased_view<whole.rank>(whole).shape, whole.rank);
+  detail::__kiln_require(whole.data() != nullptr, "an array without memory has no element to read");
   alignas(T) unsigned char bytes[sizeof(T)];
-  detail::download(detail::erased_view<0>(all.slice(indices...)).raw, bytes, nullptr);
+  detail::download(detail::erased_view<0>(whole.slice(indices...)).raw, bytes, nullptr);
   return *reinterpret_cast<T*>(bytes);
 }
 

@@ -90,12 +90,6 @@ public:
 
   template <class Element, class T>
   void copy_to(flat<T> out) const {
-    auto bits = reinterpret_cast<index_t>(input_.data());
-    for (int d = 0; d < order_.rank; ++d)
-      bits |= order_.shape[d] > 1 ? order_.strides[d] : 0;
-    if (bits % index_t{alignof(Element)} != 0)
-      refuse("the array's address and strides must be multiples of " +
-             std::to_string(alignof(Element)) + " bytes");
     const auto* const first = static_cast<const Element*>(input_.data());
     kiln::transform(
         std::views::iota(index_t{0}, size), out,

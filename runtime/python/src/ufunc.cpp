@@ -116,7 +116,7 @@ nb::tuple run_algorithm(const nb::callable& find, nb::handle input, std::optiona
     throw nb::type_error("sort, argsort and cumsum take an array");
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   auto* const entry = reinterpret_cast<detail::algorithm_entry*>(
-      nb::cast<std::uintptr_t>(find(source.array->array.view().dtype())));
+      nb::cast<std::uintptr_t>(find(source.array->array.element)));
   any_array result;
   const stream_ref requested = stream_of(stream);
   current.run(requested, [&](stream_ref on) {

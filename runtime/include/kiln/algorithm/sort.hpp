@@ -76,6 +76,12 @@ struct key_and_value {
   using type = std::tuple<element_t<Keys>, element_t<Values>>;
 };
 
+/// Elements of two types meet in that of the output, or a wider one.
+template <class First, class Second, class Out>
+struct merged
+    : std::conditional_t<std::is_same_v<element_t<First>, element_t<Second>>, element<First>,
+                         widened<element<First>, widened<element<Second>, element<Out>>>> {};
+
 } // namespace detail::algorithm
 
 template <class Keys, class Less = detail::algorithm::ascending_order>
@@ -106,8 +112,9 @@ template <class First, class Second, class Out, class Less = detail::algorithm::
 void merge(First&& first, Second&& second, Out&& out, KILN_DETAIL_OPERATION const Less& less = {},
            const workspace& where = {}) {
   namespace impl = detail::algorithm;
-  using item = impl::widened<impl::element<Second>, impl::element<First>>;
+  using item = impl::merged<First, Second, Out>;
   if constexpr (impl::valid<impl::input<First>, impl::input<Second>, impl::output<Out>,
+                            impl::converts<impl::element<First>, item>,
                             impl::converts<impl::element<Second>, item>, impl::fits<item, Out>,
                             impl::tiled<item>, impl::compares<Less, item>>)
     impl::merge<typename item::type>({"merge", where}, impl::as_input(first),

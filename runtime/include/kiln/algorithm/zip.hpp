@@ -5,21 +5,47 @@
 
 namespace kiln {
 
+namespace detail::algorithm {
+
+// Not a `std::tuple`, in which a kernel's argument cannot capture by reference.
+template <int Position, class Range>
+struct zipped_range {
+  mutable Range range; ///< some of the standard's views cannot be read if they are const
+};
+template <class Positions, class... Ranges>
+struct zipped_ranges;
+template <int... Positions, class... Ranges>
+struct zipped_ranges<sequence<Positions...>, Ranges...> : zipped_range<Positions, Ranges>... {
+  template <class Action>
+  KILN_DETAIL_INLINE auto apply(Action action) const {
+    return action(zipped_range<Positions, Ranges>::range...);
+  }
+};
+
+} // namespace detail::algorithm
+
 /// Its elements are `std::tuple`s of those of the ranges, and can be assigned to if those can.
 template <class... Ranges>
 class zip_view {
 public:
   zip_view() = default;
-  explicit zip_view(Ranges... ranges) : ranges_(ranges...) { (take_length(ranges), ...); }
+  explicit zip_view(Ranges... ranges) : ranges_{{ranges}...} { (take_length(ranges), ...); }
 
   KILN_DETAIL_INLINE auto operator[](detail::integer auto position) const {
-    return element(static_cast<index_t>(position), detail::make_sequence<sizeof...(Ranges)>{});
+    return ranges_.apply([position](Ranges&... each) {
+      return std::tuple<detail::algorithm::reference_t<Ranges>...>(
+          detail::algorithm::at(each, static_cast<index_t>(position))...);
+    });
   }
   index_t size() const noexcept { return size_; }
   auto begin() const noexcept { return detail::algorithm::indexed_iterator<zip_view>{this, 0}; }
   auto end() const noexcept { return begin() + size_; }
 
-  const std::tuple<Ranges...>& ranges() const noexcept { return ranges_; }
+  /// For Kiln's own use.
+  template <class Action>
+  void for_each_range(Action action) const {
+    ranges_.apply([&](Ranges&... each) { (action(each), ...); });
+  }
 
 private:
   template <class Range>
@@ -32,13 +58,7 @@ private:
     }
   }
 
-  template <int... Positions>
-  KILN_DETAIL_INLINE auto element(index_t position, detail::sequence<Positions...>) const {
-    return std::tuple<detail::algorithm::reference_t<const Ranges>...>(
-        detail::algorithm::at(std::get<Positions>(ranges_), position)...);
-  }
-
-  std::tuple<Ranges...> ranges_;
+  detail::algorithm::zipped_ranges<detail::make_sequence<sizeof...(Ranges)>, Ranges...> ranges_;
   index_t size_ = sizeof...(Ranges) > 0 ? -1 : 0;
 };
 

@@ -18,9 +18,11 @@
 #ifdef __clang__
 #define KILN_DETAIL_NO_UNROLL _Pragma("clang loop unroll(disable)")
 #define KILN_DETAIL_UNROLL _Pragma("clang loop unroll(enable)")
+#define KILN_DETAIL_UNPREDICTABLE(CONDITION) __builtin_unpredictable(CONDITION)
 #else
 #define KILN_DETAIL_NO_UNROLL
 #define KILN_DETAIL_UNROLL
+#define KILN_DETAIL_UNPREDICTABLE(CONDITION) (CONDITION)
 #endif
 
 /// After a member function whose result must not outlive the object. Clang warns of a temporary.

@@ -125,10 +125,14 @@ def _some_lanes(draft: Draft, scope: Scope, result: Variable, value: Node) -> No
 
 def _vote(draft: Draft, scope: Scope, result: Variable, value: Node) -> Node:
     warp = [f"{name}_sync(kiln::full_mask, @1)" for name in ("ballot", "all", "any", "eq")]
-    warp += [f"ballot_sync(kiln::full_mask, u32(@0) >> {bit} & 1)" for bit in (1, 4, 6, 30)]
     call = draft.one_of(*warp, *(f"syncthreads_{name}(@1)" for name in ("count", "and", "or")))
     text = f"{result.type.name}(@0 ^ {result.type.name}(kiln::{call}))"
     return _got(result, text, value, condition(draft, scope))
+
+
+def _vote_on_bit(draft: Draft, _scope: Scope, result: Variable, value: Node) -> Node:
+    bit = f"(u32(@0) + u32(kiln::laneid())) >> {draft.one_of(1, 2, 4, 30)} & 1"
+    return _got(result, f"{result.type.name}(kiln::ballot_sync(kiln::full_mask, {bit}))", value)
 
 
 def _match(draft: Draft, _scope: Scope, result: Variable, value: Node) -> Node:
@@ -156,6 +160,7 @@ def exchange(draft: Draft, scope: Scope, value: Node, is_whole: bool) -> tuple[N
         _warp_reduce: kind.is_scalar * 1.2,
         _block_reduce: kind.is_scalar * 0.5,
         _vote: (kind.kind == "integer") * 1.5,
+        _vote_on_bit: (kind.kind == "integer") * 1.5,
         _match: (kind in ATOMIC_INTEGERS) * 0.4,
         _barrier: 0.7,
     }

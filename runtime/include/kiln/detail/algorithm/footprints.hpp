@@ -20,7 +20,8 @@ template <class Iterator, class Visit>
 void for_each_footprint(const Iterator& first, positions used, Visit& visit) {
   if constexpr (requires { first.base(); }) {
     const auto base = first.base();
-    if (used.is_written && !std::is_same_v<decltype(*first), decltype(*base)>)
+    // One that holds more than its base, such as a function, computes its references.
+    if (used.is_written && sizeof first > sizeof base)
       return;
     const auto step = static_cast<index_t>((first + 1).base() - base);
     used.step *= step;
@@ -55,11 +56,8 @@ void for_each_footprint(const indexed_iterator<flattened<View>>& first, position
 template <class... Ranges, class Visit>
 void for_each_footprint(const indexed_iterator<zip_view<Ranges...>>& first, positions used,
                         Visit& visit) {
-  std::apply(
-      [&](const auto&... ranges) {
-        (for_each_footprint(ranges.begin() + first.position, used, visit), ...);
-      },
-      first.range->ranges());
+  first.range->for_each_range(
+      [&](auto& range) { for_each_footprint(range.begin() + first.position, used, visit); });
 }
 
 } // namespace kiln::detail::algorithm

@@ -214,7 +214,7 @@ struct merge_chunks {
           index_t a = runs.first + taken, b = runs.second + (position - runs.first - taken);
           for (; position < stop && a < a_end && b < b_end; ++position) {
             const T from_a = fetch(false, a), from_b = fetch(true, b);
-            const bool takes_b = __builtin_unpredictable(static_cast<bool>(less(from_b, from_a)));
+            const bool takes_b = KILN_DETAIL_UNPREDICTABLE(static_cast<bool>(less(from_b, from_a)));
             algorithm::store(out, position, takes_b ? T(from_b) : T(from_a));
             a += !takes_b;
             b += takes_b;

@@ -39,6 +39,17 @@ consteval bool is_on_host() {
   }
 }
 
+/// As a range of the standard's, such a view has the order of memory.
+template <class Range>
+consteval bool pipes_fortran_view() {
+  if constexpr (is_view<Range>)
+    return Range::rank > 1 && std::is_same_v<typename Range::layout_type, f_order>;
+  else if constexpr (requires(Range& range) { range.base(); })
+    return pipes_fortran_view<std::remove_cvref_t<decltype(std::declval<Range&>().base())>>();
+  else
+    return false;
+}
+
 template <class Range>
 concept random_access = requires(Range& range) { range.begin()[0]; };
 template <class Range>
@@ -137,17 +148,19 @@ constexpr bool can_hold(index_t value) noexcept {
   return static_cast<index_t>(static_cast<Integer>(value)) == value;
 }
 
+template <class Function, class... Values>
+concept takes = requires(Function& function, const Values&... values) { function(values...); };
+
 template <class Function, class Tuple>
 inline constexpr bool takes_parts = false;
 template <class Function, class... Parts>
-inline constexpr bool takes_parts<Function, std::tuple<Parts...>> =
-    std::is_invocable_v<Function&, const Parts&...>;
+inline constexpr bool takes_parts<Function, std::tuple<Parts...>> = takes<Function, Parts...>;
 
 /// Calls `function` with `element`, or else with its parts.
 template <class Function, class T>
-  requires std::is_invocable_v<Function&, const T&> || takes_parts<Function, T>
+  requires takes<Function, T> || takes_parts<Function, T>
 KILN_DETAIL_INLINE auto apply(Function& function, const T& element) {
-  if constexpr (std::is_invocable_v<Function&, const T&>)
+  if constexpr (takes<Function, T>)
     return function(element);
   else
     return std::apply(function, element);

@@ -37,6 +37,11 @@ struct indexable {
                     "a kernel cannot use a range that refers to an object of the host; copy a "
                     "container with kiln::to_device, and pipe an array as x.view() | ...");
       return false;
+    } else if constexpr (pipes_fortran_view<plain>()) {
+      static_assert(never<Argument>,
+                    "a piped view in Fortran order would give its elements in the order of memory, "
+                    "not in C order; pipe kiln::zip(x), or its transpose");
+      return false;
     } else {
       static_assert(random_access<plain>,
                     "an algorithm of Kiln takes an array, a typed view, or a random-access range");

@@ -19,8 +19,10 @@ struct open_segment {
   static constexpr std::size_t bytes =
       sizeof(T) + (sizeof(Heads) < count_bytes ? sizeof(Heads) : count_bytes);
 
+  using unaligned [[gnu::aligned(1)]] = Heads;
+
   T total;
-  __attribute__((packed)) Heads heads;
+  unaligned heads;
 };
 
 template <class T, class Heads, tile_shape Shape>
@@ -48,6 +50,8 @@ struct segmented_tile {
   template <class Op>
   KILN_DETAIL_INLINE Heads scan(const segment_chain<T, Heads, Shape>& earlier, index_t tile,
                                 int count, join_segments<Op>& join) {
+    using carried = open_segment<T, Heads>;
+    static_assert(sizeof(carried) < sizeof(T) + sizeof(Heads) + alignof(T));
     const int first = thread_in_block() * Shape.items,
               valid = (count + Shape.items - 1) / Shape.items;
     const std::uint32_t flags = flags_from(first);
@@ -59,9 +63,9 @@ struct segmented_tile {
         values[first + k] = total;
       total = is_head ? item : algorithm::combine(join.op, total, item);
     });
-    maybe<open_segment<T, Heads>> found =
+    maybe<carried> found =
         earlier.total_before(tile, {total, static_cast<Heads>(kiln::popc(flags))}, valid, join);
-    const open_segment<T, Heads> before = found.value[0];
+    const carried before = found.value[0];
     // Only a thread's first head ends a segment that began earlier.
     if (const int k = kiln::ffs(flags) - 1; k >= 0 && k < count - first && found.is_present)
       values[first + k] =

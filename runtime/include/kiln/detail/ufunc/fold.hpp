@@ -115,7 +115,7 @@ struct folder {
 
   /// Folds a block's whole chunk into the first thread of each warp, which shuffles only once.
   KILN_DETAIL_INLINE slot<T> fold_in_any_order(const char* at, int thread) const {
-    constexpr int pack_bytes = sizeof(pack<Element, pack_size>);
+    constexpr int pack_bytes = int{sizeof(pack<Element, pack_size>)};
     constexpr int row_bytes = pack_bytes * plan_block;
     const int rows = static_cast<int>(plan.chunk) / (pack_size * plan_block);
     at += thread * pack_bytes;
