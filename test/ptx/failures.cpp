@@ -1,4 +1,5 @@
 // Only a kernel that can still fail after optimisation has any code or parameter for it.
+// RUN: %ptx %s | grep -F atom.acquire.gpu.cas
 // RUN: %ptx -fplugin-arg-kiln-checked %s | FileCheck %s --check-prefixes CHECK,CHECKED
 // RUN: %ptx %s | FileCheck %s --check-prefixes CHECK,UNCHECKED
 #include <kiln/device.hpp>

@@ -8,9 +8,16 @@ namespace {
 
 bool claim(failure_report& report) {
   // A load first, because a whole grid may fail and an atomic on host memory is slow.
-  return *static_cast<volatile uint32_t*>(&report.state) == failure_report::vacant &&
-         __nvvm_atom_cas_gen_i(reinterpret_cast<int*>(&report.state), failure_report::vacant,
-                               failure_report::claimed) == failure_report::vacant;
+  if (*static_cast<volatile uint32_t*>(&report.state) != failure_report::vacant)
+    return false;
+  // Clang's atomics have the system's scope, which most GPUs lack for the host's memory. Only this
+  // GPU's threads compete.
+  uint32_t old = 0; // NOLINT(misc-const-correctness)
+  asm volatile("atom.acquire.gpu.cas.b32 %0, [%1], %2, %3;"
+               : "=r"(old)
+               : "l"(&report.state), "n"(failure_report::vacant), "n"(failure_report::claimed)
+               : "memory");
+  return old == failure_report::vacant;
 }
 
 } // namespace
