@@ -42,12 +42,19 @@ constexpr row rows[] = {
 class experiment {
 public:
   explicit experiment(index_t n)
-      : n_(n), in_(2 * n), other_in_(2 * n), out_(2 * n), other_out_(2 * n), expected_(4 * n), scratch_(10 * n + (1 << 20)) {}
+      : n_(n), in_(2 * n), other_in_(2 * n), out_(2 * n), other_out_(2 * n), expected_(4 * n),
+        scratch_(10 * n + (1 << 20)) {}
 
   /// The median, in milliseconds.
   double time(algorithm which, void (*run)(algorithm, const operands&), bool uses_pool = false) {
-    const operands on = {n_, in_.data(), other_in_.data(), out_.data(), other_out_.data(), count_.data(),
-                         uses_pool ? nullptr : scratch_.data(), scratch_.size_bytes()};
+    const operands on = {n_,
+                         in_.data(),
+                         other_in_.data(),
+                         out_.data(),
+                         other_out_.data(),
+                         count_.data(),
+                         uses_pool ? nullptr : scratch_.data(),
+                         scratch_.size_bytes()};
     std::vector<double> times(n_ > 1 << 24 ? 9 : 101);
     for (double& each : times)
       each = 1000 * seconds_after([&] { reset(which); }, [&] { run(which, on); });
@@ -79,8 +86,11 @@ private:
       const bool has_runs = which == algorithm::unique || which == algorithm::reduce_by_key;
       const bool sorts = which >= algorithm::radix_32 && which <= algorithm::merge_sort;
       in_(i) = has_runs ? static_cast<unsigned>(i / 37)
-               : which == algorithm::sum_float ? __builtin_bit_cast(unsigned, static_cast<float>(first % 3) - 1) : first;
-      other_in_(i) = which == algorithm::segmented_sum ? static_cast<unsigned>(i) * segment_length : second;
+               : which == algorithm::sum_float
+                   ? __builtin_bit_cast(unsigned, static_cast<float>(first % 3) - 1)
+                   : first;
+      other_in_(i) =
+          which == algorithm::segmented_sum ? static_cast<unsigned>(i) * segment_length : second;
       out_(i) = sorts ? first : 0;
       other_out_(i) = sorts ? second : 0;
       if (i == 0)
@@ -97,7 +107,9 @@ private:
 
 bool compare(int bits) {
   experiment trial(index_t{1} << bits);
-  std::printf("\n| 2^%d elements | Kiln, ms | with the pool's scratch | CUB, ms | Against CUB |\n| --- | --- | --- | --- | --- |\n", bits);
+  std::printf("\n| 2^%d elements | Kiln, ms | with the pool's scratch | CUB, ms | Against CUB |\n| "
+              "--- | --- | --- | --- | --- |\n",
+              bits);
   bool is_right = true;
   double logs = 0, count = 0;
   for (const auto& [which, name, is_in_mean] : rows) {
@@ -105,12 +117,14 @@ bool compare(int bits) {
     trial.remember_results();
     const double pooled = trial.time(which, run_kiln, true), own = trial.time(which, run_kiln);
     const bool is_same = trial.has_same_results();
-    std::printf("| %s | %.4f | %.4f | %.4f | %.2f%s |\n", name, own, pooled, cub, cub / own, is_same ? "" : " WRONG");
+    std::printf("| %s | %.4f | %.4f | %.4f | %.2f%s |\n", name, own, pooled, cub, cub / own,
+                is_same ? "" : " WRONG");
     is_right &= is_same;
     logs += is_in_mean ? std::log(cub / own) : 0;
     count += is_in_mean;
   }
-  std::printf("| **geometric mean**, without the last two | | | | **%.2f** |\n", std::exp(logs / count));
+  std::printf("| **geometric mean**, without the last two | | | | **%.2f** |\n",
+              std::exp(logs / count));
   return is_right;
 }
 

@@ -29,21 +29,28 @@ cudaError_t start(algorithm which, const operands& on) {
   case algorithm::functor_32:
     return cub::DeviceScan::InclusiveScan(on.scratch, bytes, in, out, larger(), n);
   case algorithm::sum_64:
-    return cub::DeviceScan::InclusiveSum(on.scratch, bytes, static_cast<std::uint64_t*>(on.in), static_cast<std::uint64_t*>(on.out), n);
+    return cub::DeviceScan::InclusiveSum(on.scratch, bytes, static_cast<std::uint64_t*>(on.in),
+                                         static_cast<std::uint64_t*>(on.out), n);
   case algorithm::sum_float:
-    return cub::DeviceScan::InclusiveSum(on.scratch, bytes, static_cast<float*>(on.in), static_cast<float*>(on.out), n);
+    return cub::DeviceScan::InclusiveSum(on.scratch, bytes, static_cast<float*>(on.in),
+                                         static_cast<float*>(on.out), n);
   case algorithm::sum_of_squares:
-    return cub::DeviceScan::InclusiveSum(on.scratch, bytes, thrust::make_transform_iterator(in, square()), out, n);
+    return cub::DeviceScan::InclusiveSum(on.scratch, bytes,
+                                         thrust::make_transform_iterator(in, square()), out, n);
   case algorithm::select_half:
     return cub::DeviceSelect::If(on.scratch, bytes, in, out, on.count, n, is_odd());
   case algorithm::unique:
     return cub::DeviceSelect::Unique(on.scratch, bytes, in, out, on.count, n);
   case algorithm::reduce_by_key:
-    return cub::DeviceReduce::ReduceByKey(on.scratch, bytes, in, out, other_in, other_out, on.count, cuda::std::plus<>(), n);
+    return cub::DeviceReduce::ReduceByKey(on.scratch, bytes, in, out, other_in, other_out, on.count,
+                                          cuda::std::plus<>(), n);
   case algorithm::segmented_sum:
-    return cub::DeviceSegmentedReduce::Sum(on.scratch, bytes, in, out, n / segment_length, other_in, other_in + 1);
+    return cub::DeviceSegmentedReduce::Sum(on.scratch, bytes, in, out, n / segment_length, other_in,
+                                           other_in + 1);
   case algorithm::histogram:
-    return cub::DeviceHistogram::HistogramEven(on.scratch, bytes, static_cast<unsigned char*>(on.in), out, histogram_bins + 1, 0, histogram_bins, n);
+    return cub::DeviceHistogram::HistogramEven(on.scratch, bytes,
+                                               static_cast<unsigned char*>(on.in), out,
+                                               histogram_bins + 1, 0, histogram_bins, n);
   case algorithm::radix_32:
     return sort_keys<unsigned>(on, bytes);
   case algorithm::radix_64:

@@ -21,7 +21,9 @@ struct geometry {
     const float turns = coordinate * inverse_side;
     return min(static_cast<int>((turns - floorf(turns)) * layers), layers - 1);
   }
-  __device__ float nearest(float distance) const { return distance - side * rintf(distance * inverse_side); }
+  __device__ float nearest(float distance) const {
+    return distance - side * rintf(distance * inverse_side);
+  }
 
   float side, inverse_side;
   int layers;
@@ -36,7 +38,8 @@ __global__ void drift(float3* position, const float3* velocity, int n) {
     position[i] = moved(position[i], time_step / 2, velocity[i]);
 }
 
-__global__ void find_cells(unsigned* cell, int* order, const float3* position, geometry box, int n) {
+__global__ void find_cells(unsigned* cell, int* order, const float3* position, geometry box,
+                           int n) {
   if (const int i = blockIdx.x * block + threadIdx.x; i < n) {
     const float3 at = position[i];
     cell[i] = (box.layer(at.z) * box.layers + box.layer(at.y)) * box.layers + box.layer(at.x);
@@ -45,13 +48,15 @@ __global__ void find_cells(unsigned* cell, int* order, const float3* position, g
 }
 
 /// Moves the particles into the order of their cells, and notes where each cell starts.
-__global__ void arrange(float3* __restrict__ position, float3* __restrict__ velocity, int* __restrict__ starts,
-                        const float3* __restrict__ old_position, const float3* __restrict__ old_velocity,
-                        const unsigned* __restrict__ cell, const int* __restrict__ order, int cells, int n) {
+__global__ void arrange(float3* __restrict__ position, float3* __restrict__ velocity,
+                        int* __restrict__ starts, const float3* __restrict__ old_position,
+                        const float3* __restrict__ old_velocity, const unsigned* __restrict__ cell,
+                        const int* __restrict__ order, int cells, int n) {
   const int i = blockIdx.x * block + threadIdx.x;
   if (i > n)
     return;
-  for (int each = i > 0 ? cell[i - 1] + 1 : 0; each <= (i < n ? static_cast<int>(cell[i]) : cells); ++each)
+  for (int each = i > 0 ? cell[i - 1] + 1 : 0; each <= (i < n ? static_cast<int>(cell[i]) : cells);
+       ++each)
     starts[each] = i;
   if (i < n) {
     position[i] = old_position[order[i]];
@@ -59,13 +64,16 @@ __global__ void arrange(float3* __restrict__ position, float3* __restrict__ velo
   }
 }
 
-__global__ void kick(float3* __restrict__ velocity, const float3* __restrict__ position, const int* __restrict__ starts, geometry box, int n) {
+__global__ void kick(float3* __restrict__ velocity, const float3* __restrict__ position,
+                     const int* __restrict__ starts, geometry box, int n) {
   const int i = blockIdx.x * block + threadIdx.x;
   if (i >= n)
     return;
   const float3 here = position[i];
   const int x = box.layer(here.x), y = box.layer(here.y), z = box.layer(here.z);
-  const auto wrapped = [&](int layer) { return layer < 0 ? box.layers - 1 : layer < box.layers ? layer : 0; };
+  const auto wrapped = [&](int layer) {
+    return layer < 0 ? box.layers - 1 : layer < box.layers ? layer : 0;
+  };
   float3 total = {};
   for (int k = z - 1; k <= z + 1; ++k)
     for (int j = y - 1; j <= y + 1; ++j)
@@ -73,7 +81,8 @@ __global__ void kick(float3* __restrict__ velocity, const float3* __restrict__ p
         const int cell = (wrapped(k) * box.layers + wrapped(j)) * box.layers + wrapped(l);
         for (int other = starts[cell], end = starts[cell + 1]; other < end; ++other) {
           const float3 there = position[other];
-          const float3 apart = {box.nearest(here.x - there.x), box.nearest(here.y - there.y), box.nearest(here.z - there.z)};
+          const float3 apart = {box.nearest(here.x - there.x), box.nearest(here.y - there.y),
+                                box.nearest(here.z - there.z)};
           const float squared = apart.x * apart.x + apart.y * apart.y + apart.z * apart.z;
           if (squared > 0 && squared < cutoff * cutoff) {
             const float inverse = 1 / squared, sixth = inverse * inverse * inverse;
@@ -94,13 +103,15 @@ T* data(thrust::device_vector<T>& array) {
 int main(int argc, char** argv) {
   const int n = argc == 3 ? std::atoi(argv[1]) : 0, steps = argc == 3 ? std::atoi(argv[2]) : 0;
   if (n < 512 || steps < 1) {
-    std::fputs("Usage: kiln_bench_particles_cuda COUNT STEPS, with at least 512 particles\n", stderr);
+    std::fputs("Usage: kiln_bench_particles_cuda COUNT STEPS, with at least 512 particles\n",
+               stderr);
     return 2;
   }
   const int row = static_cast<int>(std::ceil(std::cbrt(n) - 1e-9));
   const float side = spacing * row;
   const geometry box = {side, 1 / side, static_cast<int>(side / cutoff)};
-  const int cells = box.layers * box.layers * box.layers, bits = static_cast<int>(std::ceil(std::log2(cells)));
+  const int cells = box.layers * box.layers * box.layers,
+            bits = static_cast<int>(std::ceil(std::log2(cells)));
 
   std::mt19937 generator(1);
   std::normal_distribution<float> normal;
@@ -109,12 +120,14 @@ int main(int argc, char** argv) {
     lattice.push_back({spacing * (i % row), spacing * (i / row % row), spacing * (i / row / row)});
     speeds.push_back({normal(generator), normal(generator), normal(generator)});
   }
-  thrust::device_vector<float3> position = lattice, velocity = speeds, next_position(n), next_velocity(n);
+  thrust::device_vector<float3> position = lattice, velocity = speeds, next_position(n),
+                                next_velocity(n);
   thrust::device_vector<unsigned> cell(n), sorted_cell(n);
   thrust::device_vector<int> order(n), sorted_order(n), starts(cells + 1);
   std::size_t bytes = 0;
   const auto sort = [&](void* scratch) {
-    cub::DeviceRadixSort::SortPairs(scratch, bytes, data(cell), data(sorted_cell), data(order), data(sorted_order), n, 0, bits);
+    cub::DeviceRadixSort::SortPairs(scratch, bytes, data(cell), data(sorted_cell), data(order),
+                                    data(sorted_order), n, 0, bits);
   };
   sort(nullptr);
   thrust::device_vector<char> scratch(bytes);
@@ -124,7 +137,8 @@ int main(int argc, char** argv) {
     drift<<<grid, block>>>(data(position), data(velocity), n);
     find_cells<<<grid, block>>>(data(cell), data(order), data(position), box, n);
     sort(data(scratch));
-    arrange<<<grid, block>>>(data(next_position), data(next_velocity), data(starts), data(position), data(velocity), data(sorted_cell), data(sorted_order), cells, n);
+    arrange<<<grid, block>>>(data(next_position), data(next_velocity), data(starts), data(position),
+                             data(velocity), data(sorted_cell), data(sorted_order), cells, n);
     position.swap(next_position);
     velocity.swap(next_velocity);
     kick<<<grid, block>>>(data(velocity), data(position), data(starts), box, n);
@@ -142,6 +156,7 @@ int main(int argc, char** argv) {
   thrust::copy(velocity.begin(), velocity.end(), speeds.begin());
   for (const float3& v : speeds)
     kinetic += (v.x * v.x + v.y * v.y + v.z * v.z) / 2;
-  std::printf("%d atoms: %.4f ms a step; the kinetic energy of each is %.3f\n", n, taken.count() / steps, kinetic / n);
+  std::printf("%d atoms: %.4f ms a step; the kinetic energy of each is %.3f\n", n,
+              taken.count() / steps, kinetic / n);
   return status == cudaSuccess ? 0 : 1;
 }

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-cells::cells(float side, float reach) : inverse_side(1 / side), layers(static_cast<int>(side / reach)) {}
+cells::cells(float side, float reach)
+    : inverse_side(1 / side), layers(static_cast<int>(side / reach)) {}
 
 unsigned cells::count() const { return layers * layers * layers; }
 
@@ -13,7 +14,8 @@ unsigned cells::cell_of(vec3 position) const {
 
 int cells::layer(float coordinate) const {
   const float turns = coordinate * inverse_side;
-  return std::min(static_cast<int>((turns - std::floor(turns)) * static_cast<float>(layers)), layers - 1);
+  return std::min(static_cast<int>((turns - std::floor(turns)) * static_cast<float>(layers)),
+                  layers - 1);
 }
 
 int cells::wrapped(int layer) const { return layer < 0 ? layers - 1 : layer < layers ? layer : 0; }
