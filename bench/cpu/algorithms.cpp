@@ -35,7 +35,7 @@ bool compare(const char* name, const std::vector<unsigned>& start, std::vector<u
   bool is_same = true;
   for (int round = 0; round < 7; ++round) {
     standard.push_back(milliseconds(theirs));
-    const std::vector<unsigned> expected = out;
+    const std::vector<unsigned> expected(out.begin(), out.end());
     own.push_back(milliseconds(ours));
     is_same &= out == expected;
   }

@@ -4,7 +4,7 @@
 #include "passes/Passes.h"
 #include "passes/ir/Kernels.h"
 
-#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 

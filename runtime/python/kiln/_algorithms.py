@@ -18,11 +18,15 @@ _REAL = (
 )
 
 
+def _open(path: Path) -> ctypes.CDLL:
+    return ctypes.CDLL(str(path))
+
+
 @functools.cache
 def _library(element: str) -> ctypes.CDLL:
     if _BUILT.exists():
-        return ctypes.CDLL(_BUILT)
-    return compile_and_open(_SOURCE.read_text(), [f"-DKILN_ELEMENTS={element}"], ctypes.CDLL)
+        return _open(_BUILT)
+    return compile_and_open(_SOURCE.read_text(), [f"-DKILN_ELEMENTS={element}"], _open)
 
 
 def _run(

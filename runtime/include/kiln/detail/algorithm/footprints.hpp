@@ -19,9 +19,9 @@ struct positions {
 template <class Iterator, class Visit>
 void for_each_footprint(const Iterator& first, positions used, Visit& visit) {
   if constexpr (requires { first.base(); }) {
-    const auto base = first.base();
+    const auto& base = first.base();
     // One that holds more than its base, such as a function, computes its references.
-    if (used.is_written && sizeof first > sizeof base)
+    if (used.is_written && sizeof(Iterator) > sizeof(std::remove_cvref_t<decltype(base)>))
       return;
     const auto step = static_cast<index_t>((first + 1).base() - base);
     used.step *= step;

@@ -140,6 +140,7 @@ KILN_DETAIL_INLINE value_t<Range> load(Range& range, index_t position) {
 
 template <class Range, class T>
 KILN_DETAIL_INLINE void store(Range& range, index_t position, const T& value) {
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): it may well be a number
   algorithm::at(range, position) = static_cast<value_t<Range>>(value);
 }
 
