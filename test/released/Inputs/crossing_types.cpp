@@ -1,5 +1,8 @@
 // Compiled for its debug information, from which list_layouts.py reads. It must also compile with
 // the headers of each release.
+#if __has_include(<kiln/detail/algorithm/library.hpp>)
+#include <kiln/detail/algorithm/library.hpp>
+#endif
 #include <kiln/detail/abi.hpp>
 #include <kiln/detail/failure.hpp>
 #include <kiln/detail/library.hpp>

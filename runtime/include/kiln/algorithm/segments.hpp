@@ -1,7 +1,8 @@
 // `reduce_by_key` and `segmented_reduce`. The operation must be associative, and need not commute.
 #pragma once
 
-#include <kiln/detail/algorithm/segments.hpp>
+#include <kiln/detail/algorithm/given_segments.hpp>
+#include <kiln/detail/algorithm/keyed_runs.hpp>
 
 namespace kiln {
 
