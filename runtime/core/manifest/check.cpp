@@ -276,6 +276,9 @@ std::optional<failure> check_kernel(const kernel& target) {
   for (const std::uint32_t index : target.accessed_pointers)
     if (index >= leaves.size() || leaves[index]->type != primitive::ptr)
       return failure{"one of its accessed pointers is no pointer"};
+  for (const std::uint32_t index : target.unwritten_pointers)
+    if (index >= leaves.size() || leaves[index]->type != primitive::ptr)
+      return failure{"one of its unwritten pointers is no pointer"};
   if (target.reach && !is_sound(*target.reach, leaves))
     return failure{"the reach of its pointers has a bad step"};
   for (const variant& subject : target.variants) {

@@ -228,6 +228,7 @@ void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("ignores_block", &kernel::ignores_block);
   visit("width_bound", &kernel::width_bound);
   visit("accessed_pointers", &kernel::accessed_pointers);
+  visit("unwritten_pointers", &kernel::unwritten_pointers);
   visit("variants", &kernel::variants);
   visit("reach", &kernel::reach);
   visit("loop", &kernel::loop);

@@ -199,6 +199,8 @@ struct kernel {
   std::optional<std::uint32_t> width_bound = {};
   /// The pointers, by their places among the leaves, that an ordinary launch would follow.
   std::vector<std::uint32_t> accessed_pointers = {};
+  /// Those through which it is known never to write, whatever their types allow.
+  std::vector<std::uint32_t> unwritten_pointers = {};
   cpu_code cpu;
   link_needs needs = {};
   std::vector<resource_usage> resources;
