@@ -31,9 +31,11 @@ bool hasBlockEntries(Module& module) {
 } // namespace
 
 void addPipeline(ModulePassManager& passes) {
+  addWorkaroundsForClang(passes);
   // clang-format off
   Step::stage(Stage::Import, {
     importAnnotations,
+    importPtx,
     spreadAddressTables,
     lowerCudaVariables,
     defineFastMath,
@@ -68,6 +70,7 @@ void addPipeline(ModulePassManager& passes) {
       checkVirtualCalls,
       prune,
       locateFailures,
+      placeTiles,
       placeShared,
       nameVariables,
       markImporters,
@@ -76,9 +79,12 @@ void addPipeline(ModulePassManager& passes) {
     Step::stage(Stage::Embed, {embedDeviceCode}),
     Step::stage(Stage::Cpu, {
       dropGpuOnly,
+      foldCpuTarget,
+      refuseCpuPtx,
       lowerTableChecks,
       yieldInSpins,
       lowerCpuFailures,
+      lowerCpuTiles,
       lowerCpuPrimitives,
       passContext,
       buildCpuEntries,
@@ -87,6 +93,7 @@ void addPipeline(ModulePassManager& passes) {
   }).addTo(passes);
   // clang-format on
   Step::when(hasDeferredKernels, {dropDeadCode}).addTo(passes);
+  Step(foldHostTarget).addTo(passes);
   Step(guardHostUses).addTo(passes);
 }
 

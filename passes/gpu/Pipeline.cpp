@@ -25,6 +25,7 @@ ModulePassManager buildDevicePipeline(Build build) {
   // clang-format off
   Step::stage(Stage::Legalize, {
     dropCpuOnly,
+    foldGpuTarget,
     preferLibdevice, // early, since the bodies that it drops are for the host
     stripInstrumentation,
     relaxFloatingPoint,
@@ -61,6 +62,7 @@ ModulePassManager buildDevicePipeline(Build build) {
     lowerWideIntegers,
     mapMath, // maths stays whole until here, so that it is folded and hoisted as one operation
     relaxCachedAccesses,
+    lowerGpuTiles, // now that views have dissolved into the kernel's parameters
     build == Build::Optimized ? reportUnsupported : cutUnsupported,
   }).addTo(passes);
   Step::when(hasNoErrors, {
@@ -73,6 +75,7 @@ ModulePassManager buildDevicePipeline(Build build) {
       describeLibdevice,
       findAccessedPointers,
       findFreeBlocks, // after describeLibdevice, which says what libdevice's functions touch
+      findUnwrittenPointers, // likewise
       honourRestrict, // after rounding is settled, which it must not change
       buildVariants,
       describeReach,

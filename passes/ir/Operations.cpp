@@ -1,5 +1,7 @@
 #include "passes/ir/Operations.h"
 
+#include "passes/ir/InlinePtx.h"
+
 #include "llvm/IR/Function.h"
 #include "llvm/IR/InlineAsm.h"
 
@@ -37,7 +39,16 @@ Operation judgeByAttributes(const CallBase& call) {
           .result = call.mayWriteToMemory() ? Result::Unknown : Result::Same};
 }
 
+Operation judgeUsersPtx(PtxEffects effects) {
+  if (effects >= PtxEffects::ordered)
+    return {.memory = effects == PtxEffects::any ? Memory::Fence : Memory::Declared};
+  return {.scope = Scope::Thread,
+          .result = effects == PtxEffects::placed ? Result::Placed : Result::Same};
+}
+
 Operation judgeAssembly(const CallBase& call, const InlineAsm& assembly) {
+  if (const std::optional<PtxEffects> effects = effectsOfPtx(call))
+    return judgeUsersPtx(*effects);
   const StringRef text = StringRef(assembly.getAsmString()).trim();
   const bool clobbersMemory = StringRef(assembly.getConstraintString()).contains("~{memory}");
   const bool isOneInstruction = !text.rtrim(';').contains(';');

@@ -51,13 +51,13 @@ void Target::recordIn(Module& module) const {
 }
 
 // A driver refuses PTX newer than itself. Kernel parameters beyond 4 KiB need 8.1, 128-bit accesses
-// 8.3, and atomic ones 8.4.
+// 8.3, and atomic ones 8.4, as do products of 8-bit floats.
 unsigned Target::ptxVersion() const {
   if (capability == 88 || capability == 110)
     return 90;
   if (capability == 103 || capability == 121 || reach == Reach::Family)
     return 88;
-  return capability >= 100 ? 87 : capability >= 90 ? 84 : 83;
+  return capability >= 100 ? 87 : capability >= 89 ? 84 : 83;
 }
 
 Triple deviceTriple() { return Triple("nvptx64-nvidia-cuda"); }

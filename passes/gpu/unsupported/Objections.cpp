@@ -3,6 +3,7 @@
 
 #include "passes/analysis/Reachability.h"
 #include "passes/ir/Diagnostic.h"
+#include "passes/ir/InlinePtx.h"
 #include "passes/ir/Kernels.h"
 #include "passes/ir/Options.h"
 #include "passes/ir/StaticGuards.h"
@@ -103,6 +104,8 @@ std::string objectionTo(const Function& function) {
 }
 
 std::string objectionTo(const CallBase& call) {
+  if (isInlinePtx(call))
+    return "";
   if (const auto* assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
       assembly && (!assembly->getAsmString().empty() || isa<CallBrInst>(call)))
     return ("the inline assembly '" + assembly->getAsmString() + "'" + hostOnly).str();
