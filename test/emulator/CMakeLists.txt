@@ -32,7 +32,7 @@ set_target_properties(kiln_emulator_linker PROPERTIES
 add_dependencies(kiln_emulator kiln_emulator_linker)
 
 # The programs of test/emulated, which run hand-written PTX on the emulator or a GPU.
-foreach(name IN ITEMS control instructions snippet)
+foreach(name IN ITEMS control instructions snippet tensor_cores)
   add_executable(ptx_${name} clients/${name}.cpp)
   target_include_directories(ptx_${name} PRIVATE "${runtime}" ../support)
   target_link_libraries(ptx_${name} PRIVATE ${CMAKE_DL_LIBS})

@@ -12,6 +12,11 @@ std::string hex(u64 value) {
   return digits;
 }
 
+int setting(const char* name, int otherwise) {
+  const char* const value = std::getenv(name);
+  return value ? static_cast<int>(std::strtol(value, nullptr, 10)) : otherwise;
+}
+
 void stop(const std::string& message) {
   std::fflush(stdout);
   std::fprintf(stderr, "kiln emulator: %s\n", message.c_str());

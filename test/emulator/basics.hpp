@@ -31,6 +31,9 @@ constexpr u64 align_up(u64 value, u64 alignment) {
 /// The lowest `count` bits, of which there may be 64 or more.
 constexpr u64 low_bits(u64 count) { return count < 64 ? (u64{1} << count) - 1 : ~u64{0}; }
 
+/// The number in an environment variable.
+int setting(const char* name, int otherwise);
+
 /// Prints the message and aborts. An error code could be caught, and a test would then pass.
 [[noreturn]] void stop(const std::string& message);
 

@@ -22,7 +22,7 @@ std::optional<std::string> choose_ptx(const void* image) {
     // Code for sm_90a runs on sm_90 alone, where it is preferred.
     const bool is_specific = *suffix != '\0';
     const long rank = 2 * number + is_specific;
-    if ((is_specific ? number == compute_capability : number <= compute_capability) &&
+    if ((is_specific ? number == compute_capability() : number <= compute_capability()) &&
         rank > best_rank) {
       best = std::move(each.text);
       best_rank = rank;

@@ -70,6 +70,9 @@ enum class pool_attribute : unsigned { may_add_dependencies = 3, release_thresho
 enum class pool_access : unsigned { none = 0, read_write = 3 };
 enum class capture_status : unsigned { none = 0, active = 1, invalidated = 2 };
 enum class capture_mode : unsigned { global = 0, own_thread = 1, relaxed = 2 };
+enum class tensor_element : unsigned { uint8 = 0, uint16 = 1, uint32 = 2 };
+enum class tensor_swizzle : unsigned { bytes_32 = 1, bytes_64 = 2, bytes_128 = 3 };
+enum class tensor_promotion : unsigned { bytes_128 = 2 };
 enum class jit_option : unsigned {};
 enum class library_option : unsigned {};
 // NOLINTEND(performance-enum-size)

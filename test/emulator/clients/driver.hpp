@@ -38,9 +38,9 @@ public:
     if (!library)
       give_up(dlerror());
     require(reinterpret_cast<init_function*>(dlsym(library, "cuInit"))(0));
-    auto* const find = reinterpret_cast<lookup_function*>(dlsym(library, "cuGetProcAddress_v2"));
+    auto* const look_up = reinterpret_cast<lookup_function*>(dlsym(library, "cuGetProcAddress_v2"));
 #define KILN_CUDA_FUNCTION(name, version, parameters)                                              \
-  find(#name, reinterpret_cast<void**>(&(name)), version, lookup_legacy_stream, nullptr);
+  look_up(#name, reinterpret_cast<void**>(&(name)), version, lookup_legacy_stream, nullptr);
 #include "src/cuda/api.def"
     CUctx_st* context = nullptr;
     require(cuDevicePrimaryCtxRetain(&context, 0));
@@ -51,15 +51,20 @@ public:
     require(cuLibraryLoadData(&library_, ptx.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
   }
 
-  void launch(const std::string& name, unsigned blocks, unsigned threads, device_address parameter,
-              unsigned shared_bytes = 0) {
+  CUfunc_st* find(const std::string& name) {
     CUkern_st* kernel = nullptr;
     CUfunc_st* function = nullptr;
     require(cuLibraryGetKernel(&kernel, library_, name.c_str()));
     require(cuKernelGetFunction(&function, kernel));
-    void* parameters[] = {&parameter};
-    require(cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, shared_bytes, nullptr, parameters,
-                           nullptr));
+    return function;
+  }
+
+  /// `second` points to the value of another parameter, if the kernel has one.
+  void launch(const std::string& name, unsigned blocks, unsigned threads, device_address parameter,
+              unsigned shared_bytes = 0, void* second = nullptr) {
+    void* parameters[] = {&parameter, second};
+    require(cuLaunchKernel(find(name), blocks, 1, 1, threads, 1, 1, shared_bytes, nullptr,
+                           parameters, nullptr));
   }
 
   /// The kernel's one parameter is the address of a copy of `data`, which is then copied back.

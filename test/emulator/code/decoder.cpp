@@ -2,6 +2,7 @@
 
 #include "emulator/code/ranks.hpp"
 #include "emulator/instructions/families.hpp"
+#include "emulator/machine/warp.hpp"
 #include "emulator/ptx/lexer.hpp"
 
 #include <algorithm>
@@ -19,8 +20,9 @@ std::string_view next_word(std::string_view& text, char separator) {
 const opcode_table& opcodes(bool for_floats) {
   static const auto& tables = *new std::array<opcode_table, 2>([] {
     opcode_table common;
-    for (const auto add : {add_atomics, add_bits, add_collectives, add_comparisons, add_control,
-                           add_conversions, add_integers, add_memory, add_moves})
+    for (const auto add : {add_atomics, add_bits, add_clusters, add_collectives, add_comparisons,
+                           add_control, add_conversions, add_copies, add_integers, add_matrices,
+                           add_memory, add_memory_barriers, add_moves, add_warpgroups})
       add(common);
     opcode_table floats;
     add_floats(floats);
@@ -147,6 +149,13 @@ std::string_view decoder::require_any(std::string_view choices) {
   return found;
 }
 
+std::string_view decoder::require_starting(std::string_view prefix) {
+  for (const std::string_view modifier : modifiers_)
+    if (modifier.starts_with(prefix))
+      return take_any(modifier);
+  reject(concat("unknown form of '", opcode_, "': it needs .", prefix, "..."));
+}
+
 bool decoder::has_float_type() const {
   return std::ranges::any_of(modifiers_, [](std::string_view modifier) {
     const std::optional<ptx::type> named = ptx::find_type(modifier);
@@ -206,6 +215,26 @@ slot decoder::result(const ptx::operand& given) {
   return {0, static_cast<u32>(find(given.text).place.start)};
 }
 
+std::vector<slot> decoder::sources(std::size_t index, std::size_t count) {
+  std::vector<slot> all;
+  for (const ptx::operand& each : elements(index, count))
+    all.push_back(source(each));
+  return all;
+}
+
+std::vector<slot> decoder::results(std::size_t index, std::size_t count) {
+  std::vector<slot> all;
+  for (const ptx::operand& each : elements(index, count))
+    all.push_back(result(each));
+  return all;
+}
+
+u64 decoder::immediate(std::size_t index) {
+  if (operand(index).kind != ptx::operand::integer)
+    reject("expected an integer");
+  return operand(index).value;
+}
+
 std::pair<slot, std::optional<slot>> decoder::result_pair() {
   const ptx::operand& given = operand(0);
   if (given.kind != ptx::operand::pair)
@@ -234,6 +263,12 @@ step& decoder::emit(handler run, std::initializer_list<slot> operands) {
   added.run = run;
   std::ranges::copy(operands, added.operands.begin());
   return added;
+}
+
+void decoder::emit_closure(closure run) {
+  emit([](warp& lanes, const step& now) { lanes.running().closures[now.detail](lanes); }).detail =
+      target_.closures.size();
+  target_.closures.push_back(std::move(run));
 }
 
 slot decoder::compute(handler run, std::initializer_list<slot> sources) {

@@ -25,6 +25,8 @@ public:
   /// `choices` has spaces between them. Gives the one that the instruction has, or nothing.
   std::string_view take_any(std::string_view choices);
   std::string_view require_any(std::string_view choices);
+  /// Takes the first modifier that starts so, and gives it.
+  std::string_view require_starting(std::string_view prefix);
   ptx::type take_type(std::string_view choices) { return *ptx::find_type(require_any(choices)); }
   bool has_float_type() const;
 
@@ -41,6 +43,10 @@ public:
   }
   slot result(const ptx::operand& given);
   slot result(std::size_t index = 0) { return result(operand(index)); }
+  /// The registers and numbers of `elements`.
+  std::vector<slot> sources(std::size_t index, std::size_t count);
+  std::vector<slot> results(std::size_t index, std::size_t count);
+  u64 immediate(std::size_t index);
   /// For `a|b`, where `|b` is optional.
   std::pair<slot, std::optional<slot>> result_pair();
   slot constant(u64 value);
@@ -51,6 +57,7 @@ public:
 
   /// The reference lasts until the next step is added.
   step& emit(handler run, std::initializer_list<slot> operands = {});
+  void emit_closure(closure run);
   /// Emits a step whose result is a temporary.
   slot compute(handler run, std::initializer_list<slot> sources);
   /// Emits a step whose operands are those of the instruction: a result, and `count` sources.

@@ -18,9 +18,21 @@ constexpr u64 function_spacing = 16;
 /// Far enough apart that an index a little out of range does not reach the next variable.
 constexpr u64 shared_gap = 1024;
 
+/// A matrix descriptor keeps 18 bits of an address. The largest dynamic memory does not wrap around
+/// in those, and leaves the lowest to variables.
+u64 place_dynamic_shared(const std::vector<ptx::unit>& units) {
+  u64 alignment = 16;
+  for (const ptx::unit& unit : units)
+    for (const ptx::variable& each : unit.variables)
+      if (each.space == space::shared && each.linkage == ptx::linkage::external)
+        alignment = std::max(alignment, each.alignment);
+  return align_up((8 << 20) + (26 << 10), 2 * alignment) + alignment;
+}
+
 } // namespace
 
-module::module(std::string ptx) :text_(std::move(ptx)), units_(ptx::parse_units(text_)) {
+module::module(std::string ptx) :text_(std::move(ptx)), units_(ptx::parse_units(text_)),
+    dynamic_shared_start_(place_dynamic_shared(units_)) {
   std::vector<std::tuple<std::size_t, const ptx::variable*, const symbol*>> placed;
   for (std::size_t unit = 0; unit < units_.size(); ++unit) {
     for (const ptx::function& declared : units_[unit].functions)
@@ -62,14 +74,14 @@ void module::add_function(std::size_t unit, const ptx::function& declared) {
 
 symbol& module::add_shared(const ptx::variable& declared) {
   symbol& added =
-      symbols_.emplace_back(space::shared, extent{dynamic_shared_start, 0}, declared.alignment);
+      symbols_.emplace_back(space::shared, extent{dynamic_shared_start_, 0}, declared.alignment);
   if (declared.linkage == ptx::linkage::external)
     return added;
   // No better aligned than it asks to be, so that an access that counts on more is caught.
   added.place = {align_up(shared_end_ + shared_gap, 2 * declared.alignment) + declared.alignment,
                  declared.bytes};
   shared_end_ = added.place.start + added.place.bytes;
-  if (shared_end_ >= dynamic_shared_start)
+  if (shared_end_ >= dynamic_shared_start_)
     stop("the image has more shared variables than the emulator has addresses for");
   return added;
 }

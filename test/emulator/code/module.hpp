@@ -5,6 +5,7 @@
 #include "emulator/ptx/syntax.hpp"
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <span>
 
@@ -38,6 +39,9 @@ struct call_site {
 /// A function that the driver provides. It runs for one lane.
 using system_call = u64 (*)(warp&, unsigned lane, std::span<const u64> arguments);
 
+/// The work of a step that has more operands than a step can hold.
+using closure = std::function<void(warp&)>;
+
 struct function {
   module& owner;
   std::size_t unit;
@@ -47,6 +51,7 @@ struct function {
   std::vector<step> steps = {};
   std::vector<row> constants = {};
   std::vector<call_site> calls = {};
+  std::vector<closure> closures = {};
   std::vector<std::vector<u32>> jump_tables = {};
   u32 register_count = 0;
 
@@ -89,7 +94,7 @@ public:
   /// A new address for a shared variable, with a gap before it.
   symbol& add_shared(const ptx::variable& declared);
   /// Where the shared memory starts whose size the launch gives.
-  static constexpr u64 dynamic_shared_start = 1 << 23;
+  u64 dynamic_shared_start() const { return dynamic_shared_start_; }
 
 private:
   using key = std::pair<std::size_t, std::string_view>;
@@ -109,6 +114,7 @@ private:
   std::map<std::string_view, kernel> kernels_;
   std::vector<const symbol*> initial_addresses_;
   u64 shared_end_ = 0;
+  u64 dynamic_shared_start_;
 };
 
 } // namespace kiln::emulator

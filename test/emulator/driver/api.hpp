@@ -49,6 +49,7 @@ inline constexpr status context_destroyed{709};
 inline constexpr status assertion{710};
 inline constexpr status launch_failed{719};
 inline constexpr status cooperative_launch_too_large{720};
+inline constexpr status not_supported{801};
 inline constexpr status not_while_capturing{900};
 inline constexpr status capture_invalidated{901};
 inline constexpr status capture_merge{902};
@@ -64,8 +65,5 @@ inline constexpr status capture_wrong_thread{908};
 
 /// Runs the program's `callback` on a thread that may not call the driver, and then `after`.
 void call_back(std::function<void()> callback, std::function<void()> after = nullptr);
-
-/// The number in an environment variable.
-int setting(const char* name, int otherwise);
 
 } // namespace kiln::emulator

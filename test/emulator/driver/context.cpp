@@ -40,14 +40,14 @@ int value_of(device_attribute which) {
   case device_attribute::multiprocessors:
     return multiprocessors;
   case device_attribute::capability_major:
-    return compute_capability / 10;
+    return compute_capability() / 10;
   case device_attribute::capability_minor:
-    return compute_capability % 10;
+    return compute_capability() % 10;
   case device_attribute::pageable_memory_access:
   case device_attribute::concurrent_managed_access:
     return 0;
   case device_attribute::max_shared_bytes_opt_in:
-    return max_shared_bytes;
+    return max_shared_bytes();
   case device_attribute::memory_pools:
     return 1;
   }

@@ -2,7 +2,6 @@
 #include "emulator/driver/api.hpp"
 
 #include <atomic>
-#include <cstdlib>
 #include <thread>
 #include <unistd.h>
 
@@ -34,6 +33,7 @@ constexpr error_text errors[] = {
      "too many blocks in cooperative launch"},
     {code::uncorrectable, "CUDA_ERROR_ECC_UNCORRECTABLE", "uncorrectable ECC error encountered"},
     {code::context_destroyed, "CUDA_ERROR_CONTEXT_IS_DESTROYED", "context is destroyed"},
+    {code::not_supported, "CUDA_ERROR_NOT_SUPPORTED", "operation not supported"},
     {code::not_while_capturing, "CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED", "not during a capture"},
     {code::capture_invalidated, "CUDA_ERROR_STREAM_CAPTURE_INVALIDATED", "the capture is spoilt"},
     {code::capture_unjoined, "CUDA_ERROR_STREAM_CAPTURE_UNJOINED", "a stream was not joined"},
@@ -108,11 +108,6 @@ void call_back(std::function<void()> callback, std::function<void()> after) {
     if (after)
       after();
   }).detach();
-}
-
-int setting(const char* name, int otherwise) {
-  const char* const value = std::getenv(name);
-  return value ? static_cast<int>(std::strtol(value, nullptr, 10)) : otherwise;
 }
 
 extern "C" {

@@ -45,7 +45,7 @@ u64 resident_blocks(const kernel& target, u64 threads, u64 dynamic_shared_bytes)
   const u64 shared = target.static_shared_bytes + dynamic_shared_bytes + reserved_shared_bytes;
   return std::min({blocks_per_multiprocessor,
                    threads_per_multiprocessor / align_up(std::max<u64>(threads, 1), warp_size),
-                   (max_shared_bytes + reserved_shared_bytes) / shared});
+                   (max_shared_bytes() + reserved_shared_bytes) / shared});
 }
 
 bool is_valid(const kernel& target, const launch_shape& shape) {
@@ -189,7 +189,7 @@ status cuFuncSetAttribute(CUfunc_st* function, function_attribute which, int val
     return status::success;
   }
   if (which != function_attribute::max_dynamic_shared_bytes || value < 0 ||
-      value + target.static_shared_bytes > max_shared_bytes)
+      value + target.static_shared_bytes > max_shared_bytes())
     return code::invalid_value;
   target.max_dynamic_shared_bytes = value;
   return status::success;

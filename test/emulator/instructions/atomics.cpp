@@ -34,12 +34,12 @@ void run_update(warp& lanes, const step& now) {
   locate(lanes, now, access::update, at);
   bool has_changed = false;
   for (const unsigned lane : lanes_of{lanes.active}) {
-    const u64 address = lanes[now.operands[0]][lane] + now.address.offset;
+    const u64 address = (lanes[now.operands[0]][lane] + now.address.offset) &
+                        low_bits(now.address.is_narrow ? 32 : 64);
     operands<T> given{{},
                       value_in<T>(lanes, now.operands[2], lane),
                       value_in<T>(lanes, now.operands[3], lane),
-                      now.address.space == ptx::space::shared ||
-                          space_of(address) == ptx::space::shared};
+                      space_of(window_of(now.address.space) + address) == ptx::space::shared};
     std::memcpy(&given.old, at[lane], sizeof(T));
     const T updated = Update()(given);
     if (updated != given.old) {

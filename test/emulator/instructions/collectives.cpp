@@ -138,6 +138,35 @@ void reduce(decoder& code) {
   emit_meeting(code, finish, 2, code.source(1));
 }
 
+void elect(decoder& code) {
+  emit_meeting(
+      code,
+      [](warp& lanes, const step& now) {
+        const unsigned leader = *lanes_of{lanes.met};
+        write_to_all(lanes, now.operands[value_out], leader);
+        for (const unsigned lane : lanes_of{lanes.active})
+          lanes[now.operands[flag_out]][lane] = lane == leader;
+      },
+      1, code.constant(0));
+}
+
+/// Lanes offer the step and the call that they are in, since they must all be in the same.
+void gather_whole_warp(warp& lanes, const step& now) {
+  if (lanes.alive() != all_lanes)
+    lanes.fault(*lanes_of{lanes.active}, "the instruction needs all 32 threads of the warp");
+  row place;
+  place.fill(reinterpret_cast<u64>(&now) * 3 ^ reinterpret_cast<u64>(&lanes[slot()]));
+  lanes.meet(now, lanes[now.operands[0]], place);
+}
+
+void finish_for_whole_warp(warp& lanes, const step& now) {
+  if (!(lanes.active & 1)) // Each strand that has waited comes here.
+    return;
+  if (const lane_mask strays = ~lanes_offering(lanes, lanes.offers[0], ~u64{0}))
+    lanes.fault(*lanes_of{strays}, "the instruction is aligned, but the thread is at another");
+  lanes.running().closures[now.detail](lanes);
+}
+
 void active_mask(decoder& code) {
   code.take_type("b32");
   code.emit(
@@ -183,6 +212,8 @@ void barrier(decoder& code) {
     emit_meeting(code, go_on, 0, code.constant(0));
     return;
   }
+  if (code.opcode() == "barrier" && code.take("cluster"))
+    return cluster_barrier(code);
   code.take("cta");
   const bool is_aligned = code.opcode() == "bar" || code.take("aligned");
   const std::string_view mode = code.require_any("sync arrive red");
@@ -200,11 +231,22 @@ void barrier(decoder& code) {
 
 } // namespace
 
+void emit_for_whole_warp(decoder& code, closure run) {
+  code.require_any("sync");
+  code.require_any("aligned");
+  code.emit_closure(std::move(run));
+  step& added = code.last_step();
+  added.run = gather_whole_warp;
+  added.finish = finish_for_whole_warp;
+  added.operands[0] = code.constant(all_lanes);
+}
+
 void add_collectives(opcode_table& table) {
   table.insert({{"shfl", shuffle},
                 {"vote", vote},
                 {"match", match},
                 {"redux", reduce},
+                {"elect", elect},
                 {"activemask", active_mask},
                 {"bar", barrier},
                 {"barrier", barrier}});

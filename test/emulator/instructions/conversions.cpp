@@ -148,6 +148,8 @@ void between_floats(decoder& code, const ptx::type& to, const ptx::type& from) {
 }
 
 void convert(decoder& code) {
+  if (convert_for_matrices(code))
+    return;
   const ptx::type to = code.take_type(targets);
   const ptx::type from = code.take_type(to.packed ? "f32" : sources);
   if (from.is_float())

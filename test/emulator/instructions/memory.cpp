@@ -4,6 +4,7 @@
 #include "emulator/instructions/lanewise.hpp"
 #include "emulator/machine/access.hpp"
 #include "emulator/machine/grid.hpp"
+#include "emulator/machine/tensor_map.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -145,13 +146,27 @@ void store(decoder& code) {
 }
 
 void fence(decoder& code) {
-  if (code.opcode() == "fence")
+  if (code.take("proxy")) {
+    if (code.require_any("async alias") == "async")
+      take_space(code);
+    return;
+  }
+  if (code.opcode() == "fence") {
+    code.take("mbarrier_init");
     code.take_any("sc acq_rel acquire release");
+  }
   code.require_any(code.opcode() == "fence" ? scopes : "cta gl sys");
 }
 
 void prefetch(decoder& code) {
-  take_space(code);
+  const space named = take_space(code);
+  if (code.take("tensormap")) {
+    code.emit_closure([map = take_address(code, named, code.operand(0))](warp& lanes) {
+      for (const unsigned lane : lanes_of{lanes.active})
+        tensor_map::at(lanes, lane, map);
+    });
+    return;
+  }
   code.require_any("L1 L2 L2::evict_last L2::evict_normal");
   code.operand(0);
 }
@@ -201,20 +216,21 @@ void allocate_on_stack(decoder& code) {
 } // namespace
 
 space take_space(decoder& code) {
-  const std::string_view name =
-      code.take_any("global const shared shared::cta local param param::entry param::func");
+  const std::string_view name = code.take_any(
+      "global const shared shared::cta shared::cluster local param param::entry param::func");
+  if (name == "shared::cluster")
+    return space::cluster;
   const auto* const known = std::ranges::find(ptx::space_names, name.substr(0, name.find(':')));
   return name.empty() ? space::generic : static_cast<space>(known - ptx::space_names);
 }
 
-step& emit_access(decoder& code, handler run, space named, const ptx::operand& address,
-                  unsigned bytes) {
+address_operand take_address(decoder& code, space named, const ptx::operand& address) {
   if (address.kind != ptx::operand::address)
     code.reject("expected an address in brackets");
   const binding base =
       address.text.empty() ? binding{binding::at_address, named} : code.find(address.text);
   const bool is_register = base.kind == binding::in_register;
-  if (!is_register && named != space::generic && named != base.space)
+  if (!is_register && named != space::generic && window_of(named) != window_of(base.space))
     code.reject(concat("'", address.text, "' is in another state space"));
   if (!is_register)
     named = base.space;
@@ -223,12 +239,21 @@ step& emit_access(decoder& code, handler run, space named, const ptx::operand& a
       (base.kind == binding::in_frame || !code.target().syntax.is_kernel))
     named = space::local;
 
-  step& added = code.emit(run, {is_register                      ? slot{0, u32(base.place.start)}
-                                : base.kind == binding::in_frame ? decoder::frame_address
-                                                                 : code.constant(0)});
-  added.address = {.offset = static_cast<s64>(address.value + (is_register ? 0 : base.place.start)),
-                   .space = named,
-                   .is_narrow = is_register && base.place.bytes == 4,
+  return {.base = is_register                      ? slot{0, u32(base.place.start)}
+                  : base.kind == binding::in_frame ? decoder::frame_address
+                                                   : code.constant(0),
+          .offset = static_cast<s64>(address.value + (is_register ? 0 : base.place.start)),
+          .space = named,
+          .is_narrow = is_register && base.place.bytes == 4};
+}
+
+step& emit_access(decoder& code, handler run, space named, const ptx::operand& address,
+                  unsigned bytes) {
+  const address_operand taken = take_address(code, named, address);
+  step& added = code.emit(run, {taken.base});
+  added.address = {.offset = taken.offset,
+                   .space = taken.space,
+                   .is_narrow = taken.is_narrow,
                    .bytes = static_cast<u8>(bytes)};
   return added;
 }

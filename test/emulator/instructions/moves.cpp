@@ -64,14 +64,24 @@ void convert_address(decoder& code) {
             {code.result(), code.source(1), code.constant(code.take("to") ? -window : window)});
 }
 
+bool is_in(warp& lanes, u64 address, ptx::space named) {
+  using enum ptx::space;
+  const ptx::space actual = space_of(address);
+  if (actual == shared && named == shared)
+    return lanes.owner.group.holder_of(address, lanes.owner) == &lanes.owner;
+  // The parameters' window is a part of the global one.
+  return window_of(actual) == window_of(named) || (actual == parameter && named == global);
+}
+
 void is_in_space(decoder& code) {
-  code.emit(lanewise([](u64 address, ptx::space named) {
-              const ptx::space actual = space_of(address);
-              // The parameters' window is a part of the global one.
-              return actual == named ||
-                     (actual == ptx::space::parameter && named == ptx::space::global);
-            }),
-            {code.result(), code.source(1), code.constant(static_cast<u64>(require_space(code)))});
+  code.emit(
+          [](warp& lanes, const step& now) {
+            for (const unsigned lane : lanes_of{lanes.active})
+              lanes[now.operands[0]][lane] =
+                  is_in(lanes, lanes[now.operands[1]][lane], static_cast<ptx::space>(now.detail));
+          },
+          {code.result(), code.source(1)})
+      .detail = static_cast<u32>(require_space(code));
 }
 
 template <class Read>
@@ -95,6 +105,16 @@ handler find_coordinate(std::string_view name) {
     return special([](warp& lanes, unsigned) { return lanes.owner.index[Axis]; });
   if (name == "%nctaid")
     return special([](warp& lanes, unsigned) { return launch(lanes).shape.grid[Axis]; });
+  if (name == "%clusterid")
+    return special([](warp& lanes, unsigned) { return lanes.owner.group.index[Axis]; });
+  if (name == "%nclusterid")
+    return special([](warp& lanes, unsigned) { return launch(lanes).shape.clusters()[Axis]; });
+  if (name == "%cluster_ctaid")
+    return special([](warp& lanes, unsigned) {
+      return lanes.owner.index[Axis] % launch(lanes).shape.cluster[Axis];
+    });
+  if (name == "%cluster_nctaid")
+    return special([](warp& lanes, unsigned) { return launch(lanes).shape.cluster[Axis]; });
   return nullptr;
 }
 
@@ -114,6 +134,9 @@ constexpr std::pair<std::string_view, handler> special_registers[] = {
     {"%smid",
      special([](warp& lanes, unsigned) { return lanes.owner.index[0] % multiprocessors; })},
     {"%nsmid", special([](warp&, unsigned) { return multiprocessors; })},
+    {"%cluster_ctarank", special([](warp& lanes, unsigned) { return lanes.owner.rank; })},
+    {"%cluster_nctarank",
+     special([](warp& lanes, unsigned) { return launch(lanes).shape.cluster_blocks(); })},
     {"WARP_SZ", special([](warp&, unsigned) { return warp_size; })},
     {"%lanemask_eq", special([](warp&, unsigned lane) { return 1U << lane; })},
     {"%lanemask_lt", special([](warp&, unsigned lane) { return low_bits(lane); })},

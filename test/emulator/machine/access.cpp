@@ -15,10 +15,21 @@ public:
   locator(warp& user, space named, access how, unsigned bytes, u32 used_bytes, bool may_overhang)
       : user_(user), named_(named), how_(how), bytes_(bytes),
         used_bytes_(used_bytes & low_bits(bytes)), needed_(std::bit_width(used_bytes_)),
-        may_overhang_(may_overhang) {}
+        alignment_(bytes), may_overhang_(may_overhang) {}
+  locator(warp& user, space named, access how, u64 bytes, u64 alignment)
+      : user_(user), named_(named), how_(how), bytes_(bytes), used_bytes_(1), needed_(bytes),
+        alignment_(alignment), may_overhang_(false) {}
+
+  std::byte* find_range(unsigned lane, u64 address) {
+    std::byte* const found = find(lane, address);
+    if (region_.history && how_ != access::read)
+      for (u64 byte = 1; byte < bytes_; ++byte)
+        record(lane, address + byte);
+    return found;
+  }
 
   [[gnu::always_inline]] std::byte* find(unsigned lane, u64 address) {
-    if (address & (bytes_ - 1)) [[unlikely]]
+    if (address & (alignment_ - 1)) [[unlikely]]
       fault(lane, address, "is misaligned");
     if (address - region_.start >= starts_) {
       if (const u64 local = address - window_of(space::local); local < window_bytes)
@@ -45,8 +56,10 @@ private:
 
   void enter_region(unsigned lane, u64 address) {
     const space actual = space_of(address);
-    if (named_ != space::generic && named_ != actual)
+    if (named_ != space::generic && window_of(named_) != window_of(actual))
       fault(lane, address, "is not in that state space");
+    if (actual == space::shared)
+      check_holder(lane, address);
     if (writes() && (actual == space::constant || actual == space::parameter))
       fault(lane, address, "is in read-only memory");
     const u64 slack = may_overhang_ ? 3 : 0;
@@ -57,6 +70,18 @@ private:
     starts_ = region_.bytes < needed_ ? 0 : region_.bytes - needed_ + 1;
     if (address - region_.start >= starts_)
       report_outside(lane, address);
+  }
+
+  void check_holder(unsigned lane, u64 address) const {
+    const block* const holder = user_.owner.group.holder_of(address, user_.owner);
+    if (!holder || holder == &user_.owner)
+      return;
+    if (named_ == space::shared)
+      fault(lane, address, "is in another block's shared memory");
+    if (holder->life != block::runs)
+      fault(lane, address,
+            holder->life == block::has_ended ? "is in a block that has ended"
+                                             : "is in a block that has not started");
   }
 
   /// Either order is a fault, since a GPU may move the load past the write.
@@ -90,6 +115,7 @@ private:
   const unsigned bytes_;
   const u32 used_bytes_;
   const unsigned needed_; ///< how many of the bytes must be in the region
+  const unsigned alignment_;
   const bool may_overhang_;
   region region_;
   u64 starts_ = 0; ///< at how many of the region's bytes an access may start
@@ -111,6 +137,19 @@ void locate(warp& user, const step& at, access how, lane_pointers& found) {
     sectors += std::exchange(last_sector, address / 32) != address / 32 ? 1 : 0;
   }
   user.owner.owner.work.sectors += sectors;
+}
+
+std::byte* locate_range(warp& user, unsigned lane, space named, u64 address, u64 bytes,
+                        u64 alignment, access how) {
+  user.owner.owner.work.sectors += (bytes + 31) / 32;
+  return locator(user, named, how, bytes, alignment).find_range(lane, window_of(named) + address);
+}
+
+std::byte* address_operand::locate_shared(warp& user, unsigned lane, u64 bytes, u64 alignment,
+                                          access how) const {
+  if (space_of(window_of(space) + in(user, lane)) != space::shared)
+    user.fault(lane, concat("the address ", hex(in(user, lane)), " is not in shared memory"));
+  return locate(user, lane, bytes, alignment, how);
 }
 
 const std::byte* locate_to_read(warp& user, unsigned lane, u64 address, unsigned bytes) {

@@ -12,6 +12,27 @@ using lane_pointers = std::array<std::byte*, warp_size>;
 /// Sets the pointers of the active lanes, from the step's address.
 void locate(warp& user, const step& at, access how, lane_pointers& found);
 
+/// One lane's access to any number of bytes, which must lie in one variable or allocation.
+std::byte* locate_range(warp& user, unsigned lane, ptx::space named, u64 address, u64 bytes,
+                        u64 alignment, access how);
+
+/// What stands in brackets.
+struct address_operand {
+  slot base;
+  s64 offset;
+  ptx::space space;
+  bool is_narrow; ///< in a 32-bit register
+
+  u64 in(warp& user, unsigned lane) const {
+    return (user[base][lane] + offset) & low_bits(is_narrow ? 32 : 64);
+  }
+  std::byte* locate(warp& user, unsigned lane, u64 bytes, u64 alignment, access how) const {
+    return locate_range(user, lane, space, in(user, lane), bytes, alignment, how);
+  }
+  /// The same, for an operand that may be generic but must point into shared memory.
+  std::byte* locate_shared(warp& user, unsigned lane, u64 bytes, u64 alignment, access how) const;
+};
+
 /// For a function that the driver provides. The address is generic.
 const std::byte* locate_to_read(warp& user, unsigned lane, u64 address, unsigned bytes);
 

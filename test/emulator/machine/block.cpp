@@ -8,29 +8,35 @@
 
 namespace kiln::emulator {
 
-block::block(grid& owner) : owner(owner), shared_memory(owner.shared_storage_bytes()) {
+block::block(grid& owner, cluster& group, unsigned rank)
+    : owner(owner), group(group), rank(rank), shared_memory(owner.shared_storage_bytes()) {
   for (unsigned index = 0; index * warp_size < owner.shape.block_threads(); ++index)
-    warps_.emplace_back(*this, index);
+    warps.emplace_back(*this, index);
 }
 
-void block::start(u64 linear_index) {
-  index = split_index(linear_index, owner.shape.grid);
+void block::start(const dimensions& at) {
+  index = at;
+  life = not_started;
   fill_with_garbage(shared_memory.data(), shared_memory.size());
   for (const unsigned barrier : lanes_of{std::exchange(in_use_, 0)})
     barriers_[barrier] = {};
-  for (warp& each : warps_)
+  for (warp& each : warps)
     each.start(low_bits(owner.shape.block_threads() - each.index * warp_size));
 }
 
 progress block::run() {
+  life = runs;
   has_released_ = false;
   progress most = progress::finished;
-  for (random_order order(warps_.size()); !order.empty();)
-    most = std::max(most, warps_[order.take()].run());
+  for (random_order order(warps.size()); !order.empty();)
+    most = std::max(most, warps[order.take()].run());
   if (most != progress::finished && has_released_)
     return progress::running;
-  if (most == progress::blocked)
-    std::ranges::find_if(warps_, &warp::alive)->report_deadlock();
+  if (most == progress::finished) {
+    life = has_ended;
+    for (warp& each : warps)
+      each.finish_work_in_flight();
+  }
   return most;
 }
 
@@ -55,7 +61,7 @@ void block::arrive(const warp& from, const arrival& how) {
 bool block::is_complete(const barrier_state& barrier) const {
   unsigned threads = 0;
   bool has_all = true;
-  for (const warp& each : warps_) {
+  for (const warp& each : warps) {
     const lane_mask arrived = barrier.arrived[each.index];
     if (each.alive() & ~arrived)
       has_all = false;
@@ -73,7 +79,7 @@ void block::check_barriers() {
     in_use_ &= ~(1U << barrier);
     completed = done.count;
     has_released_ = true;
-    for (warp& each : warps_)
+    for (warp& each : warps)
       each.release(done.waiting[each.index]);
   }
 }

@@ -7,18 +7,21 @@
 
 namespace kiln::emulator {
 
+class cluster;
 class grid;
 
 /// One object runs many of a grid's blocks, one after another.
 class block {
 public:
-  explicit block(grid& owner);
+  block(grid& owner, cluster& group, unsigned rank);
 
-  void start(u64 linear_index);
+  void start(const dimensions& at);
   /// Gives each warp turns until none can go on without another block or the host.
   progress run();
 
   static constexpr unsigned barrier_count = 16;
+  /// Those above `barrier_count` are the emulator's own, one for each warpgroup.
+  static constexpr unsigned all_barriers = barrier_count + 8;
   struct arrival {
     unsigned barrier;
     unsigned threads; ///< 0 for all that have not exited
@@ -35,6 +38,11 @@ public:
   }
 
   grid& owner;
+  cluster& group;
+  const unsigned rank;
+  std::deque<warp> warps;
+  /// Another block may use its shared memory only while it runs.
+  enum : u8 { not_started, runs, has_ended } life = not_started;
   dimensions index = {};
   std::vector<std::byte> shared_memory;
 
@@ -57,8 +65,7 @@ private:
   void check_barriers();
   bool is_complete(const barrier_state& barrier) const;
 
-  std::deque<warp> warps_;
-  std::array<barrier_state, barrier_count> barriers_;
+  std::array<barrier_state, all_barriers> barriers_;
   u32 in_use_ = 0; ///< a bit for each barrier
   u32 may_complete_ = 0;
   bool has_released_ = false;

@@ -31,14 +31,15 @@ private:
 
 grid::grid(const kernel& code, const launch_shape& shape, std::vector<std::byte> parameters,
            bool is_cooperative)
-    : code(code), shape(shape), parameters(std::move(parameters)), unstarted_(shape.blocks()) {
+    : code(code), shape(shape), parameters(std::move(parameters)),
+      unstarted_(shape.blocks() / shape.cluster_blocks()) {
   const auto add_shared = [&](extent place) {
     shared_variables_.push_back({place, shared_storage_bytes_ + padding});
     shared_storage_bytes_ += align_up(place.bytes + 2 * padding, padding);
   };
   for (const symbol* const each : code.shared_variables)
     add_shared(each->place);
-  add_shared({module::dynamic_shared_start, shape.dynamic_shared_bytes});
+  add_shared({code.entry.owner.dynamic_shared_start(), shape.dynamic_shared_bytes});
   std::ranges::sort(shared_variables_, {}, [](const auto& each) { return each.place.start; });
   this->parameters.resize(this->parameters.size() + padding);
 
@@ -50,14 +51,14 @@ grid::grid(const kernel& code, const launch_shape& shape, std::vector<std::byte>
 
 grid::~grid() { memory().free(workspace); }
 
-void grid::start_block() {
+void grid::start_cluster() {
   if (spare_.empty())
     spare_.emplace_back(*this);
   resident_.splice(resident_.end(), spare_, spare_.begin());
   resident_.back().start(unstarted_.take());
 }
 
-/// Blocks run one at a time, which keeps their registers in the cache. Another starts only when
+/// Clusters run one at a time, which keeps their registers in the cache. Another starts only when
 /// those that have started may be waiting for it.
 bool grid::run() {
   const default_floating_point environment;
@@ -80,7 +81,7 @@ bool grid::run() {
     idle_rounds = is_any_running || !unstarted_.empty() ? 0 : idle_rounds + 1;
     const bool may_wait = is_any_spinning || ++busy_rounds == rounds_before_next_block;
     if (!unstarted_.empty() && (resident_.empty() || may_wait)) {
-      start_block();
+      start_cluster();
       busy_rounds = 0;
     }
   }
@@ -92,9 +93,11 @@ region grid::find_region(u64 address, block& user) {
   const u64 window = window_of(where);
   region found;
   if (where == ptx::space::shared) {
+    block* const holder = user.group.holder_of(address, user);
+    const u64 origin = address & ~low_bits(shared_rank_shift);
     for (const auto& [place, offset] : shared_variables_)
-      if (window + place.start <= address)
-        found = {window + place.start, place.bytes, user.shared_memory.data() + offset};
+      if (holder && origin + place.start <= address)
+        found = {origin + place.start, place.bytes, holder->shared_memory.data() + offset};
   } else if (where == ptx::space::parameter) {
     for (const extent& place : code.entry.parameters)
       if (window + place.start <= address)
@@ -102,6 +105,15 @@ region grid::find_region(u64 address, block& user) {
   } else {
     found = recent_[address / 4096 % recent_.size()] = find_allocation(address);
   }
+  return found;
+}
+
+/// Where two would fit, the last wins, which is the dynamic memory.
+u64 grid::widen_shared_address(u64 low) const {
+  u64 found = low;
+  for (const auto& [place, offset] : shared_variables_)
+    if (const u64 inside = (low - place.start) & low_bits(18); inside < place.bytes)
+      found = place.start + inside;
   return found;
 }
 

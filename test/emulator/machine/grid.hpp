@@ -1,9 +1,9 @@
 // One launch of a kernel.
 #pragma once
 
-#include "emulator/machine/block.hpp"
 #include "emulator/machine/chance.hpp"
 #include "emulator/machine/clock.hpp"
+#include "emulator/machine/cluster.hpp"
 #include "emulator/machine/memory.hpp"
 
 #include <list>
@@ -14,7 +14,12 @@ struct launch_shape {
   dimensions grid;
   dimensions block;
   u32 dynamic_shared_bytes;
+  dimensions cluster = {1, 1, 1};
 
+  dimensions clusters() const {
+    return {grid[0] / cluster[0], grid[1] / cluster[1], grid[2] / cluster[2]};
+  }
+  u64 cluster_blocks() const { return u64{cluster[0]} * cluster[1] * cluster[2]; }
   u64 blocks() const { return u64{grid[0]} * grid[1] * grid[2]; }
   u64 block_threads() const { return u64{block[0]} * block[1] * block[2]; }
 };
@@ -50,6 +55,8 @@ public:
     const region& recent = recent_[address / 4096 % recent_.size()];
     return address - recent.start < recent.bytes ? recent : find_region(address, user);
   }
+  /// The shared address whose lowest 18 bits a matrix descriptor has kept.
+  u64 widen_shared_address(u64 low) const;
   /// For when a thread frees memory.
   void forget(u64 address);
   u64 shared_storage_bytes() const { return shared_storage_bytes_; }
@@ -74,7 +81,7 @@ private:
 
   region find_region(u64 address, block& user);
   region find_allocation(u64 address);
-  void start_block();
+  void start_cluster();
 
   std::vector<shared_variable> shared_variables_;
   u64 shared_storage_bytes_ = 0;
@@ -82,8 +89,8 @@ private:
   std::array<region, 61> recent_;
 
   random_order unstarted_;
-  std::list<block> resident_;
-  std::list<block> spare_;
+  std::list<cluster> resident_;
+  std::list<cluster> spare_;
 };
 
 } // namespace kiln::emulator

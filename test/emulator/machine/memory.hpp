@@ -17,6 +17,8 @@ inline constexpr u64 window_bytes = u64{1} << 32;
 
 /// The generic address of a state space's address 0.
 constexpr u64 window_of(ptx::space where) {
+  if (where == ptx::space::cluster)
+    where = ptx::space::shared;
   const bool is_whole = where == ptx::space::generic || where == ptx::space::global;
   return is_whole ? 0 : function_window + static_cast<u64>(where) * 2 * window_bytes;
 }
@@ -28,6 +30,9 @@ constexpr ptx::space space_of(u64 address) {
       return where;
   return global;
 }
+
+/// A shared address that `mapa` gave has the block's rank plus one in its bits from here on.
+inline constexpr unsigned shared_rank_shift = 24;
 
 /// Spare bytes of the host's beside a variable, for an aligned access of which only a part is used.
 inline constexpr u64 padding = 16;

@@ -3,6 +3,7 @@
 
 #include "emulator/machine/block.hpp"
 #include "emulator/machine/grid.hpp"
+#include "emulator/machine/in_flight.hpp"
 #include "emulator/ptx/lexer.hpp"
 
 #include <algorithm>
@@ -14,6 +15,7 @@ namespace {
 /// A strand yields after this many turns of loops, or after a few turns that polled.
 constexpr unsigned turns_before_yield = 1 << 14;
 constexpr unsigned cost_of_polling = turns_before_yield / 4;
+constexpr unsigned failed_waits_before_fault = 1 << 16;
 
 lane_mask lanes_where(const row& predicate) {
   lane_mask set = 0;
@@ -34,8 +36,11 @@ warp::warp(block& owner, unsigned index) : owner(owner), index(index) {
     thread_index[lane] = split_index(index * warp_size + lane, owner.owner.shape.block);
 }
 
+warp::~warp() = default;
+
 void warp::start(lane_mask lanes) {
   alive_ = lanes;
+  at_cluster_barrier = {};
   stack.clear();
   function& entry = owner.owner.code.entry;
   step_ = entry.steps.data();
@@ -83,6 +88,7 @@ bool warp::pick_strand() {
 }
 
 void warp::select(const frame& call) {
+  running_ = call.code;
   banks_[0] = call.registers.get();
   banks_[1] = call.code->constants.data();
 }
@@ -127,6 +133,28 @@ bool warp::is_out_of_patience() {
   patience_ = turns_before_yield;
   yielded_as_ = std::max(yielded_as_, has_polled ? progress::spinning : progress::running);
   return true;
+}
+
+void warp::note_polling() {
+  has_polled_ = true;
+  owner.group.failed_waits = 0;
+}
+
+void warp::note_failed_wait() {
+  has_polled_ = true;
+  if (++owner.group.failed_waits == failed_waits_before_fault)
+    fault(*lanes_of{active}, "the mbarrier's phase cannot complete: it lacks arrivals or bytes");
+}
+
+work_in_flight& warp::in_flight() {
+  if (!in_flight_)
+    in_flight_ = std::make_unique<work_in_flight>();
+  return *in_flight_;
+}
+
+void warp::finish_work_in_flight() {
+  if (in_flight_)
+    std::exchange(in_flight_, nullptr)->finish(*this);
 }
 
 void warp::wait(const step& at) {

@@ -11,6 +11,7 @@
 namespace kiln::emulator {
 
 class block;
+struct work_in_flight;
 
 using dimensions = std::array<u32, 3>;
 
@@ -41,13 +42,14 @@ enum class progress : u8 { finished, blocked, spinning, running };
 class warp {
 public:
   warp(block& owner, unsigned index);
+  ~warp();
 
   void start(lane_mask lanes);
   progress run();
   lane_mask alive() const { return alive_; }
 
   row& operator[](slot where) { return banks_[where.is_constant][where.index]; }
-  const function& running() const { return *current_.call->code; }
+  const function& running() const { return *running_; }
 
   // For the active lanes of the step that is running.
   void jump(lane_mask lanes, u32 target);
@@ -59,7 +61,12 @@ public:
   /// They wait for the lanes that `members` names to reach a step with the same `finish`.
   void meet(const step& at, const row& members, const row& offer);
   /// They read something that only another thread can change, so a loop around this may be a wait.
-  void note_polling() { has_polled_ = true; }
+  void note_polling();
+  /// The same for an `mbarrier`, which only the threads of this cluster can complete.
+  void note_failed_wait();
+  work_in_flight& in_flight();
+  /// For when the block has ended.
+  void finish_work_in_flight();
   void set_stack_pointer(unsigned lane, u64 address);
 
   void release(lane_mask lanes);
@@ -75,6 +82,13 @@ public:
   /// While a meeting's `finish` runs: who takes part, and what each has brought.
   lane_mask met = 0;
   row offers = {};
+
+  /// The lanes that have arrived at the cluster's barrier.
+  struct {
+    lane_mask in_this_phase = 0;
+    lane_mask yet_to_wait = 0;
+    lane_mask waiting = 0;
+  } at_cluster_barrier;
 
 private:
   /// One call of a function, by the lanes that made it together.
@@ -108,6 +122,7 @@ private:
   bool is_out_of_patience();
   void complete_meetings();
 
+  const function* running_ = nullptr;
   row* banks_[2] = {};
   const step* step_ = nullptr;
   strand current_;
@@ -123,6 +138,7 @@ private:
   unsigned patience_ = 0;
   progress yielded_as_ = progress::blocked;
 
+  std::unique_ptr<work_in_flight> in_flight_;
   std::vector<std::unique_ptr<frame>> frames_;
   std::vector<frame*> spare_frames_;
 };

@@ -264,6 +264,8 @@ private:
     if (accept("[")) {
       operand inside = single_operand();
       inside.kind = operand::address;
+      if (accept(","))
+        inside.elements = single_operand().elements;
       expect("]");
       return inside;
     }

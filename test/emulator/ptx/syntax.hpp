@@ -13,7 +13,7 @@ struct operand {
     integer, ///< `-1`
     single,  ///< `0f3F800000`
     real,    ///< `0d3FF0000000000000`, `1.5`
-    address, ///< `[%rd1+8]`, `[1024]`
+    address, ///< `[%rd1+8]`, `[1024]`, `[%rd1, {%r1, %r2}]`
     list,    ///< `{%r1, %r2}`, `(param0, param1)`
     pair,    ///< `%r1|%p1`
   };

@@ -8,10 +8,11 @@
 
 namespace kiln::emulator::ptx {
 
-enum class space : u8 { generic, global, constant, shared, local, parameter, registers };
+/// `cluster` is the shared memory of all blocks of the cluster, of which `shared` is a part.
+enum class space : u8 { generic, global, constant, shared, local, parameter, registers, cluster };
 
 inline constexpr std::string_view space_names[] = {"generic", "global", "const", "shared",
-                                                   "local",   "param",  "reg"};
+                                                   "local",   "param",  "reg",   "shared::cluster"};
 
 struct type {
   enum kind_of : u8 { predicate, untyped, unsigned_integer, signed_integer, floating, brain };
