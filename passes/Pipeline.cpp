@@ -36,6 +36,7 @@ void addPipeline(ModulePassManager& passes) {
   Step::stage(Stage::Import, {
     importAnnotations,
     importPtx,
+    importCudaAsm,
     spreadAddressTables,
     lowerCudaVariables,
     defineFastMath,

@@ -1,6 +1,7 @@
 // What -fplugin loads: an action that runs before Clang's own.
 #include "passes/ir/Options.h"
 #include "plugin/Consumer.h"
+#include "plugin/CudaAsm.h"
 #include "plugin/CudaText.h"
 #include "plugin/Diagnostics.h"
 #include "plugin/PassPlugin.h"
@@ -54,6 +55,7 @@ class Action : public PluginASTAction {
     if (!compiler.getLangOpts().CPlusPlus)
       return std::make_unique<ASTConsumer>();
     prepareForCudaText(compiler.getPreprocessor());
+    respellCudaAsm(compiler.getPreprocessor());
     return std::make_unique<Consumer>(compiler, options, isOfWholeProgram ? settings : nullptr);
   }
 

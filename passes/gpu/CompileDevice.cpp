@@ -11,6 +11,8 @@
 #include "passes/ir/Symbols.h"
 #include "passes/manager/Bisection.h"
 #include "passes/manager/FinishStage.h"
+#include "passes/ptx/Labels.h"
+#include "passes/ptx/Rejections.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DebugInfo.h"
@@ -47,7 +49,11 @@ public:
     }
     auto assembled = (*fatBinary)->finish();
     if (!assembled)
-      return assembled.takeError();
+      return handleErrors(assembled.takeError(), [&](std::unique_ptr<AssemblerError> error) {
+        return reportRejectedPtx(*readAgain(), error->architecture, error->ptx, error->message())
+                   ? Error::success()
+                   : Error(std::move(error));
+      });
     noteAssembled(*assembled);
     return Error::success();
   }
@@ -82,8 +88,11 @@ private:
       const SuspendBisection runsAll(context);
       built = std::make_unique<DeviceBuild>(std::move(input), target, Build::Optimized);
     }
-    if (wanted != Build::Optimized && !hasErrors(context))
-      built = std::make_unique<DeviceBuild>(readAgain(), target, wanted);
+    if (wanted != Build::Optimized && !hasErrors(context)) {
+      input = readAgain();
+      dropPtxThatIsNotIn(built->module(), *input);
+      built = std::make_unique<DeviceBuild>(std::move(input), target, wanted);
+    }
     if (hasErrors(context))
       return Error::success();
 
@@ -118,8 +127,8 @@ private:
         description.can_fail = true;
         if (variant)
           variant->description.hidden_arguments.push_back(core::hidden_argument::failure_report);
-        else
-          description.hidden_arguments = {core::hidden_argument::failure_report};
+        else if (!is_contained(description.hidden_arguments, core::hidden_argument::failure_report))
+          description.hidden_arguments.push_back(core::hidden_argument::failure_report);
         if (growsStack)
           description.reserved_stack_bytes = options.stackBytes;
       }
@@ -128,6 +137,7 @@ private:
       } else {
         noteFindings(descriptionOf(*root, analyses), description);
         noteReach(descriptionOf(*root, analyses), description);
+        noteTensorSources(descriptionOf(*root, analyses), description);
       }
     }
   }
@@ -138,15 +148,26 @@ private:
     description.ignores_block = built.ignores_block && (isFirst || description.ignores_block);
     const bool agrees = isFirst || description.width_bound == built.width_bound;
     description.width_bound = agrees ? built.width_bound : std::nullopt;
-    if (isFirst)
-      description.accessed_pointers = built.accessed_pointers;
-    erase_if(description.accessed_pointers,
-             [&](uint32_t leaf) { return !is_contained(built.accessed_pointers, leaf); });
+    for (const auto list : {&core::kernel::accessed_pointers, &core::kernel::unwritten_pointers}) {
+      if (isFirst)
+        description.*list = built.*list;
+      erase_if(description.*list, [&](uint32_t leaf) { return !is_contained(built.*list, leaf); });
+    }
   }
 
   static void noteReach(const core::kernel& built, core::kernel& description) {
     const core::reach_table reach = built.reach.value_or(core::reach_table());
     description.reach = description.reach.value_or(reach) == reach ? reach : core::reach_table();
+  }
+
+  /// If two architectures want different tensor maps, the launch gives neither any.
+  void noteTensorSources(const core::kernel& built, core::kernel& description) {
+    if (!built.tiles || built.tiles->sources.empty())
+      return;
+    if (haveTensorSources.insert(description.symbol).second)
+      description.tiles->sources = built.tiles->sources;
+    else if (description.tiles->sources != built.tiles->sources)
+      description.tiles->sources.clear();
   }
 
   void noteAssembled(FatBinaryBuilder::Result& assembled) {
@@ -171,6 +192,7 @@ private:
   DebugLevel level = DebugLevel::None;
   StringSet<> importers;
   StringSet<> builtBefore;
+  StringSet<> haveTensorSources;
 };
 
 } // namespace

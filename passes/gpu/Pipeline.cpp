@@ -105,6 +105,7 @@ ModulePassManager buildDevicePipeline(Build build) {
       widenExtremes,
       testBitsInPlace,
       orientLatches,
+      locatePtx,
     }),
   }).addTo(passes);
   // clang-format on

@@ -27,8 +27,8 @@ constexpr StringLiteral places =
     "%tid %ntid %ctaid %nctaid %laneid %lanemask_eq %lanemask_le %lanemask_lt %lanemask_ge "
     "%lanemask_gt %gridid %clusterid %nclusterid %cluster_ctaid %cluster_nctaid %cluster_ctarank "
     "%cluster_nctarank %is_explicit_cluster %dynamic_smem_size %total_smem_size %nsmid %nwarpid";
-constexpr StringLiteral gauges =
-    "%clock %clock_hi %clock64 %globaltimer %globaltimer_lo %globaltimer_hi %smid %warpid";
+/// Those that may change. A clock is left out, so that no access moves past a reading of it.
+constexpr StringLiteral gauges = "%smid %warpid";
 
 bool lists(StringRef words, StringRef word) { return is_contained(split(words, ' '), word); }
 
@@ -97,7 +97,8 @@ private:
       readNames(guard);
       line = rest;
     }
-    const StringRef opcode = line.take_until([](char each) { return StringRef(" ;$%{[").contains(each); });
+    const StringRef opcode =
+        line.take_until([](char each) { return StringRef(" ;$%{[").contains(each); });
     raise(effectsOfOpcode(opcode));
     readNames(line.drop_front(opcode.size()));
 
@@ -118,7 +119,8 @@ private:
       if (declared.contains(name) || families.contains(name.rtrim("0123456789")) ||
           lists("_ WARP_SZ", name))
         continue;
-      isPlaced |= lists(places, name) || lists(gauges, name);
+      isPlaced |= lists(places, name) || lists(gauges, name) || name.starts_with("%clock") ||
+                  name.starts_with("%globaltimer");
       raise(lists(places, name)   ? PtxEffects::placed
             : lists(gauges, name) ? PtxEffects::ordered
                                   : PtxEffects::any);

@@ -106,7 +106,8 @@ void foldBranches(Function& function) {
   for (bool changed = true; changed;) {
     changed = removeUnreachableBlocks(function); // which also folds branches on constants
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-      if (ConstantInt* value = instruction.getType()->isIntegerTy() ? valueOf(instruction) : nullptr) {
+      if (ConstantInt* value =
+              instruction.getType()->isIntegerTy() ? valueOf(instruction) : nullptr) {
         instruction.replaceAllUsesWith(value);
         instruction.eraseFromParent();
         changed = true;

@@ -29,7 +29,9 @@ struct Operand {
   int64_t constant;
   Value* address;
 
-  unsigned registers() const { return shape.role == Role::immediate ? 0 : std::max(shape.length, 1U); }
+  unsigned registers() const {
+    return shape.role == Role::immediate ? 0 : std::max(shape.length, 1U);
+  }
 };
 
 class Importer {
@@ -66,7 +68,8 @@ public:
       if (operand.shape.role == Role::out && !text->named[number])
         return createStringError("the PTX never names its output %" + Twine(number) +
                                  "; results are numbered first, and then the arguments");
-    text->giveOwnScope();
+    if (Error error = text->giveOwnScope())
+      return error;
 
     const SmallVector<Value*> results =
         emitStatement(builder, *text, registers, effectsOf(*text, stated), /*isCudaSyntax=*/false);

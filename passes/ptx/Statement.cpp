@@ -78,4 +78,17 @@ SmallVector<Value*> emitStatement(IRBuilderBase& builder, const PtxText& text,
   return values;
 }
 
+Value* holdInPlace(IRBuilderBase& builder, Value* value) {
+  Type* const type = value->getType();
+  if (!type->isFloatTy() && !type->isDoubleTy() && !type->isIntegerTy(16) &&
+      !type->isIntegerTy(32) && !type->isIntegerTy(64))
+    return value;
+  CallInst* const call = builder.CreateCall(
+      InlineAsm::get(FunctionType::get(type, type, /*isVarArg=*/false), PtxText().joined(),
+                     "=" + constraintFor(*type) + ",0", /*hasSideEffects=*/true),
+      value);
+  markAsPtx(*call, PtxEffects::ordered);
+  return call;
+}
+
 } // namespace kiln

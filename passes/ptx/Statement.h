@@ -26,4 +26,7 @@ llvm::SmallVector<llvm::Value*> emitStatement(llvm::IRBuilderBase& builder, cons
                                               llvm::ArrayRef<PtxRegister> registers,
                                               PtxEffects effects, bool isCudaSyntax);
 
+/// `value`, but computed before this point and used only after it, as seen from other statements.
+llvm::Value* holdInPlace(llvm::IRBuilderBase& builder, llvm::Value* value);
+
 } // namespace kiln

@@ -33,7 +33,9 @@ public:
         readCharacter();
       }
     }
-    endLine();
+    // `ptxas` would stumble only at the next line, which is not the user's.
+    if (!line.empty())
+      return createStringError("the PTX lacks a ';' at its end");
     return std::move(parsed);
   }
 
@@ -116,16 +118,22 @@ Expected<PtxText> PtxText::parse(StringRef text, ArrayRef<std::string> operands)
   return Parser(text, operands).run();
 }
 
-void PtxText::giveOwnScope() {
+Error PtxText::giveOwnScope() {
   int depth = 0;
+  bool declares = false;
   for (const StringRef line : lines) {
     depth += (line == "{") - (line == "}");
-    if (depth == 0 && (line.starts_with(".") || line.ends_with(":"))) {
-      lines.insert(lines.begin(), "{");
-      lines.emplace_back("}");
-      return;
-    }
+    if (depth < 0)
+      break;
+    declares |= depth == 0 && (line.starts_with(".") || line.ends_with(":"));
   }
+  if (depth != 0)
+    return createStringError("the braces of the PTX do not match");
+  if (declares) {
+    lines.insert(lines.begin(), "{");
+    lines.emplace_back("}");
+  }
+  return Error::success();
 }
 
 // An empty text would pass for the host's.

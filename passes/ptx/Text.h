@@ -21,7 +21,7 @@ struct PtxText {
   static llvm::Expected<PtxText> parse(llvm::StringRef text, llvm::ArrayRef<std::string> operands);
 
   /// Keeps its labels and registers apart from those of its other copies.
-  void giveOwnScope();
+  llvm::Error giveOwnScope();
   std::string joined() const;
 };
 

@@ -8,6 +8,7 @@
 #include "passes/Passes.h"
 #include "passes/gpu/portability/VectorElements.h"
 #include "passes/ir/Kernels.h"
+#include "passes/ptx/Statement.h"
 
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -20,7 +21,7 @@ namespace {
 
 bool doesNothing(StringRef text) {
   return all_of(split(text, '\n'), [](StringRef line) {
-    line = line.split('#').first.trim(" \t;");
+    line = line.split('#').first.split("//").first.trim(" \t;");
     return line.empty() || is_contained({"nop", "pause", "rep; nop", "rep nop"}, line);
   });
 }
@@ -53,7 +54,7 @@ Value* hide(IRBuilder<>& builder, Value* value) {
 }
 
 /// Each output is what went in.
-void passThrough(CallInst& call, const InlineAsm::ConstraintInfoVector& constraints) {
+void passThrough(CallInst& call, const InlineAsm::ConstraintInfoVector& constraints, bool holds) {
   IRBuilder<> builder(&call);
   Value* result = call.getType()->isVoidTy() ? nullptr : UndefValue::get(call.getType());
   unsigned inMemory = 0;
@@ -65,7 +66,7 @@ void passThrough(CallInst& call, const InlineAsm::ConstraintInfoVector& constrai
     const unsigned position = constraint.isIndirect ? inMemory++ : inResult++;
     if (!input)
       continue;
-    input = hide(builder, input);
+    input = hide(builder, holds ? holdInPlace(builder, input) : input);
     if (constraint.isIndirect) {
       builder.CreateAlignedStore(input, call.getArgOperand(position), Align(1));
       continue;
@@ -105,17 +106,25 @@ void lowerArithmetic(CallInst& call, StringRef text,
   call.eraseFromParent();
 }
 
+/// CUDA code keeps a register's uses behind the wait for an asynchronous instruction with
+/// `asm volatile("" : "+f"(x))`.
+bool mayWaitForRegisters(const Function& function) {
+  return any_of(instructions(function),
+                [](const Instruction& each) { return effectsOfPtx(each) == PtxEffects::any; });
+}
+
 } // namespace
 
 void lowerHostAssembly(Module& module, ModuleAnalysisManager& /*analyses*/) {
+  const bool mayWait = any_of(module, mayWaitForRegisters);
   for (Function* function : outlinedFunctions(module)) {
     for (Instruction& instruction : make_early_inc_range(instructions(*function))) {
       auto* call = dyn_cast<CallInst>(&instruction);
-      if (!call || !call->isInlineAsm())
+      if (!call || !call->isInlineAsm() || isInlinePtx(*call))
         continue;
       const auto& assembly = *cast<InlineAsm>(call->getCalledOperand());
       if (doesNothing(assembly.getAsmString()))
-        passThrough(*call, assembly.ParseConstraints());
+        passThrough(*call, assembly.ParseConstraints(), mayWait && assembly.hasSideEffects());
       else
         lowerArithmetic(*call, assembly.getAsmString(), assembly.ParseConstraints());
     }

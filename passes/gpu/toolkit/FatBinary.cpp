@@ -60,6 +60,25 @@ std::string objectionTo(StringRef architecture, const std::string& ptxas) {
   return "'" + ptxas + "' does not know that architecture; it has " + join(known, ", ");
 }
 
+/// Inline PTX may need a later version of PTX than its architecture does. Raises the version of
+/// `ptx` to the latest that `log` asks for; false if it asks for none.
+bool raiseVersion(std::string& ptx, StringRef log) {
+  const auto versionAt = [](StringRef text) {
+    return text.take_while([](char each) { return isDigit(each) || each == '.'; });
+  };
+  constexpr StringLiteral directive = "\n.version ";
+  const size_t start = ptx.find(directive) + directive.size();
+  const StringRef current = versionAt(StringRef(ptx).substr(start));
+  StringRef latest = current;
+  for (const StringRef rest : drop_begin(split(log, "requires PTX ISA .version ")))
+    if (versionAt(rest).compare_numeric(latest) > 0)
+      latest = versionAt(rest);
+  if (latest == current)
+    return false;
+  ptx.replace(start, current.size(), latest);
+  return true;
+}
+
 /// They bypass Clang's diagnostics, so that `-Werror` does not depend on the toolkit's version.
 void showWarnings(StringRef log, StringRef architecture) {
   for (const StringRef line : split(log, '\n'))
@@ -116,16 +135,12 @@ Expected<std::string> FatBinaryBuilder::readAndKeep(const Twine& suffix) const {
 
 Error FatBinaryBuilder::add(StringRef architecture, StringRef ptx, DebugLevel level,
                             bool relocatable) {
-  const auto write = [&](raw_ostream& stream) { stream << ptx; };
-  const std::string input = scratchPath(architecture + ".ptx");
-  if (Error error = joinErrors(writeFile(input, write), keep(architecture + ".ptx", write)))
-    return error;
   std::vector<std::string> arguments = {"--verbose",
                                         "--gpu-name",
                                         architecture.str(),
                                         "--output-file",
                                         scratchPath(architecture + ".cubin"),
-                                        input};
+                                        scratchPath(architecture + ".ptx")};
   if (relocatable)
     arguments.emplace_back("--compile-only");
   if (level == DebugLevel::Lines)
@@ -133,8 +148,35 @@ Error FatBinaryBuilder::add(StringRef architecture, StringRef ptx, DebugLevel le
   if (level == DebugLevel::Variables)
     arguments.insert(arguments.end(),
                      {"--device-debug", "--dont-merge-basicblocks", "--return-at-end"});
-  assemblies.emplace_back(architecture.str(), toolkit.ptxas, arguments);
+  Assembly& assembly = assemblies.emplace_back();
+  assembly.architecture = architecture;
+  assembly.ptx = ptx;
+  assembly.arguments = std::move(arguments);
+  return start(assembly);
+}
+
+Error FatBinaryBuilder::start(Assembly& assembly) const {
+  const auto write = [&](raw_ostream& stream) { stream << assembly.ptx; };
+  const std::string suffix = assembly.architecture + ".ptx";
+  if (Error error = joinErrors(writeFile(scratchPath(suffix), write), keep(suffix, write)))
+    return error;
+  assembly.ptxas.emplace(toolkit.ptxas, assembly.arguments);
   return Error::success();
+}
+
+Expected<std::string> FatBinaryBuilder::waitFor(Assembly& assembly) const {
+  Expected<std::string> log = assembly.ptxas->finish();
+  if (log)
+    return log;
+  const std::string failure = toString(log.takeError());
+  if (raiseVersion(assembly.ptx, failure)) {
+    if (Error error = start(assembly))
+      return error;
+    return waitFor(assembly);
+  }
+  const std::string objection = objectionTo(assembly.architecture, toolkit.ptxas);
+  return make_error<AssemblerError>(assembly.architecture, assembly.ptx,
+                                    objection.empty() ? failure : objection);
 }
 
 Expected<FatBinaryBuilder::Result> FatBinaryBuilder::finish() {
@@ -143,14 +185,11 @@ Expected<FatBinaryBuilder::Result> FatBinaryBuilder::finish() {
   // The default compression is one that drivers before CUDA 12.4 cannot read.
   std::vector<std::string> arguments = {"--64", "--compress-mode=speed",
                                         "--create=" + scratchPath("fatbin")};
-  for (auto& [architecture, ptxas] : assemblies) {
-    Expected<std::string> log = ptxas.finish();
-    if (!log) {
-      const std::string failure = toString(log.takeError());
-      const std::string objection = objectionTo(architecture, toolkit.ptxas);
-      return createStringError("cannot assemble for " + architecture + ": " +
-                               (objection.empty() ? failure : objection));
-    }
+  for (Assembly& assembly : assemblies) {
+    const std::string& architecture = assembly.architecture;
+    Expected<std::string> log = waitFor(assembly);
+    if (!log)
+      return log.takeError();
     showWarnings(*log, architecture);
     readResources(*log, architecture, result);
     if (Error error = readAndKeep(architecture + ".cubin").takeError())

@@ -9,8 +9,23 @@
 #include "llvm/ADT/StringMap.h"
 
 #include <list>
+#include <optional>
 
 namespace kiln {
+
+/// `ptxas` has refused the PTX.
+class AssemblerError : public llvm::ErrorInfo<AssemblerError, llvm::StringError> {
+public:
+  static inline char ID = 0; // NOLINT(readability-identifier-naming): `ErrorInfo` has this name
+
+  AssemblerError(std::string architecture, std::string ptx, const std::string& failure)
+      : ErrorInfo("cannot assemble for " + architecture + ": " + failure,
+                  llvm::inconvertibleErrorCode()),
+        architecture(std::move(architecture)), ptx(std::move(ptx)) {}
+
+  std::string architecture;
+  std::string ptx;
+};
 
 class FatBinaryBuilder {
 public:
@@ -41,14 +56,16 @@ public:
 
 private:
   struct Assembly {
-    Assembly(std::string architecture, std::string path, const std::vector<std::string>& arguments)
-        : architecture(std::move(architecture)), ptxas(std::move(path), arguments) {}
-
     std::string architecture;
-    Tool ptxas;
+    std::string ptx;
+    std::vector<std::string> arguments;
+    std::optional<Tool> ptxas;
   };
 
   FatBinaryBuilder() = default;
+  llvm::Error start(Assembly& assembly) const;
+  /// Gives what `ptxas` printed.
+  llvm::Expected<std::string> waitFor(Assembly& assembly) const;
   std::string scratchPath(const llvm::Twine& suffix) const;
   llvm::Expected<std::string> readAndKeep(const llvm::Twine& suffix) const;
 

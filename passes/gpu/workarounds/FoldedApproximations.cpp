@@ -18,10 +18,17 @@ namespace kiln {
 
 void keepApproximationsUnfolded(PtxFunction& function) {
   PossibleConstants constants(function);
-  for (PtxInstruction& instruction : function.instructions)
-    if (instruction.type() == "f32" &&
-        (instruction.opcode.contains(".approx") || instruction.opcode.contains(".full")))
+  const auto approximates = [](StringRef text) {
+    return text.contains(".approx") || text.contains(".full");
+  };
+  for (PtxInstruction& instruction : function.instructions) {
+    if (instruction.type() == "f32" && approximates(instruction.opcode))
       constants.hideIn(instruction, instruction.operands.size() - 1); // of a quotient, the divisor
+    if (approximates(instruction.usersText))
+      for (const StringRef source : instruction.sources)
+        if (registerBits(source) == 32 && constants.contains(source))
+          instruction.before += ("prmt.b32 " + source + ", " + source + ", 0, 0x3210; ").str();
+  }
 }
 
 } // namespace kiln

@@ -1,5 +1,7 @@
 #include "passes/gpu/workarounds/PtxFunction.h"
 
+#include "passes/ptx/Labels.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -61,6 +63,14 @@ void addStatement(StringRef text, PtxFunction& function) {
     appendRegisters(operand, position == 0 && writesFirstOperand(instruction)
                                  ? static_cast<SmallVectorImpl<StringRef>&>(instruction.results)
                                  : instruction.sources);
+}
+
+void addUsersStatement(const LabelledStatement& statement, PtxFunction& function) {
+  PtxInstruction& whole = function.instructions.emplace_back();
+  whole.text = statement.text.take_front(0);
+  whole.usersText = statement.text;
+  appendRegisters(statement.written, whole.results);
+  appendRegisters(statement.read, whole.sources);
 }
 
 /// Appends the text from `copied` to the function's last edit, and moves `copied` past it.
@@ -128,7 +138,15 @@ std::string rewritePtx(StringRef ptx, function_ref<void(PtxFunction&)> edit) {
   const char* copied = ptx.begin();
   PtxFunction function;
   int depth = 0; // of braces, in a function's body
+  const char* endOfUsersText = ptx.begin();
   for (const StringRef line : split(ptx, '\n')) {
+    if (line.begin() < endOfUsersText)
+      continue;
+    if (const auto statement = LabelledStatement::at(between(line.begin(), ptx.end()))) {
+      addUsersStatement(*statement, function);
+      endOfUsersText = statement->text.end();
+      continue;
+    }
     StringRef code = line.split("//").first;
     if (depth == 0) {
       if (code.contains(".entry ") || code.contains(".func "))

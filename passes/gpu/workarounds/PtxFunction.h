@@ -21,6 +21,10 @@ struct PtxInstruction {
   llvm::SmallVector<llvm::StringRef, 1> results = {};
   llvm::SmallVector<llvm::StringRef, 3> sources = {};
 
+  /// The user's PTX is left as written. A whole statement of it counts as one instruction without
+  /// text or opcode, which stands before it.
+  llvm::StringRef usersText = {};
+
   /// Instructions to put before and after it. They share a scope, so they may declare registers.
   std::string before = {};
   std::string after = {};

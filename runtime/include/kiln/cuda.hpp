@@ -8,6 +8,7 @@
 
 #include <kiln/kiln.hpp>
 
+#include <kiln/detail/cuda/addresses.hpp>
 #include <kiln/detail/cuda/atomics.hpp>
 #include <kiln/detail/cuda/cache.hpp>
 #include <kiln/detail/cuda/group_algorithms.hpp>

@@ -40,6 +40,8 @@ struct ptx_text {
 
   char characters[Size] = {};
 };
+template <std::size_t Size>
+ptx_text(const char (&)[Size]) -> ptx_text<Size>;
 
 /// An operand that the text writes, and does not read.
 template <class T>
@@ -72,8 +74,8 @@ inline constexpr detail::ptx_stated<detail::ptx_effects::reads_memory> reads_mem
 inline constexpr detail::ptx_stated<detail::ptx_effects::any> any;
 } // namespace effects
 
-/// Runs `Text`, in which `%0`, `%1` and so on are the results and then the arguments. Gives nothing,
-/// the one result, or several for a structured binding.
+/// Runs `Text`, in which `%0`, `%1` and so on are the results and then the arguments. Gives
+/// nothing, the one result, or several for a structured binding.
 template <ptx_text Text, class... Results, class... Arguments>
 KILN_DETAIL_INLINE auto ptx(const Arguments&... arguments) noexcept
 // Unlike a `static_assert`, `diagnose_if` reports at the user's line.

@@ -153,6 +153,5 @@ struct std::tuple_size<kiln::detail::ptx_results<Positions, Types...>>
 
 template <std::size_t Position, class Positions, class... Types>
 struct std::tuple_element<Position, kiln::detail::ptx_results<Positions, Types...>> {
-  using type =
-      decltype(kiln::detail::ptx_results<Positions, Types...>().template get<Position>());
+  using type = decltype(kiln::detail::ptx_results<Positions, Types...>().template get<Position>());
 };
