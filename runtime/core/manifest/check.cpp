@@ -226,9 +226,30 @@ bool has_sound_divisors(const variant& subject, const kernel& owner) {
   });
 }
 
+bool is_sound(const tensor_source& source, leaf_list leaves) {
+  const auto is_known = [&](const launch_number& number) {
+    return std::ranges::all_of(number.leaves, [&](std::uint32_t index) {
+      return is_sound(term{quantity::leaf, index}, leaves);
+    });
+  };
+  const std::size_t rank = source.extents.size();
+  return is_array(source.data, leaves) && rank >= 2 && rank <= max_tensor_rank &&
+         source.byte_strides.size() == rank && std::ranges::all_of(source.extents, is_known) &&
+         std::ranges::all_of(source.byte_strides, is_known) &&
+         std::has_single_bit(source.element_bytes) && source.element_bytes <= 4 &&
+         (source.box_row_bytes == 32 || source.box_row_bytes == 64 || source.box_row_bytes == 128);
+}
+
+bool is_sound(const tile_needs& needs, leaf_list leaves) {
+  return needs.least_bytes <= needs.wanted_bytes && needs.sources.size() <= max_tensor_maps &&
+         std::ranges::all_of(needs.sources,
+                             [&](const tensor_source& each) { return is_sound(each, leaves); });
+}
+
 bool is_sound(const hidden_argument_list& hidden, std::ptrdiff_t divisors, const kernel& owner) {
   return has_room_for(owner, hidden) &&
          std::ranges::count(hidden, hidden_argument::multiplier) <= divisors &&
+         (owner.tiles || std::ranges::count(hidden, hidden_argument::tiles) == 0) &&
          (owner.can_fail || std::ranges::count(hidden, hidden_argument::failure_report) == 0);
 }
 
@@ -269,6 +290,8 @@ std::optional<failure> check_kernel(const kernel& target) {
     return problem;
   if (!is_sound(target.hidden_arguments, 0, target))
     return failure{"it has a bad hidden argument"};
+  if (!target.cluster_dims.empty() && target.cluster_dims.size() != 3)
+    return failure{"its cluster does not have three extents"};
   if (target.width_bound &&
       !is_sound(fact_of_leaf(*target.width_bound, predicate::within), leaves_of(target)))
     return failure{"the bound of its width is no integer"};
@@ -281,6 +304,8 @@ std::optional<failure> check_kernel(const kernel& target) {
       return failure{"one of its unwritten pointers is no pointer"};
   if (target.reach && !is_sound(*target.reach, leaves))
     return failure{"the reach of its pointers has a bad step"};
+  if (target.tiles && (!is_sound(*target.tiles, leaves) || !target.variants.empty()))
+    return failure{"the needs of its tiles are bad"};
   for (const variant& subject : target.variants) {
     if (!is_sound(subject, target))
       return failure{"its variant '" + subject.name + "' has a bad fact"};

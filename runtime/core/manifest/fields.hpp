@@ -32,7 +32,8 @@ constexpr auto stored_names(predicate /*tag*/) {
 }
 constexpr auto stored_names(hidden_argument /*tag*/) {
   return std::array{"grid_width",     "threads_x",  "threads_y", "block_x", "block_y",
-                    "failure_report", "multiplier", "addend",    "shift",   "unknown"};
+                    "failure_report", "multiplier", "addend",    "shift",   "tiles",
+                    "unknown"};
 }
 
 constexpr auto stored_names(reach_operation /*tag*/) {
@@ -202,6 +203,26 @@ void stored_fields(const link_needs& /*tag*/, auto visit) {
   visit("uses_function_pointers", &link_needs::uses_function_pointers);
 }
 
+void stored_fields(const launch_number& /*tag*/, auto visit) {
+  visit("factor", &launch_number::factor);
+  visit("leaves", &launch_number::leaves);
+}
+
+void stored_fields(const tensor_source& /*tag*/, auto visit) {
+  visit("data", &tensor_source::data);
+  visit("extents", &tensor_source::extents);
+  visit("byte_strides", &tensor_source::byte_strides);
+  visit("element_bytes", &tensor_source::element_bytes);
+  visit("box_rows", &tensor_source::box_rows);
+  visit("box_row_bytes", &tensor_source::box_row_bytes);
+}
+
+void stored_fields(const tile_needs& /*tag*/, auto visit) {
+  visit("least_bytes", &tile_needs::least_bytes);
+  visit("wanted_bytes", &tile_needs::wanted_bytes);
+  visit("sources", &tile_needs::sources);
+}
+
 /// `block_bytes` is worked out again when read.
 void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("name", &kernel::name);
@@ -234,6 +255,8 @@ void stored_fields(const kernel& /*tag*/, auto visit) {
   visit("loop", &kernel::loop);
   visit("part", &kernel::part);
   visit("file_id", &kernel::file_id);
+  visit("tiles", &kernel::tiles);
+  visit("cluster_dims", &kernel::cluster_dims);
 }
 
 void stored_fields(const variable& /*tag*/, auto visit) {

@@ -1,6 +1,8 @@
 // What a launch on a GPU passes after a kernel's leaves.
 #pragma once
 
+#include "core/manifest/tile_needs.hpp"
+
 #include <algorithm>
 #include <cstdint>
 #include <vector>
@@ -18,6 +20,7 @@ enum class hidden_argument : std::uint8_t {
   multiplier,
   addend,
   shift,
+  tiles,   ///< `tile_arguments`
   unknown, ///< one that a newer Kiln passes, so the build that takes it cannot be launched
 };
 
@@ -42,6 +45,8 @@ constexpr std::uint64_t size_of(hidden_argument kind) {
   case hidden_argument::multiplier:
   case hidden_argument::addend:
     return 8;
+  case hidden_argument::tiles:
+    return sizeof(tile_arguments);
   case hidden_argument::unknown:
     break;
   }

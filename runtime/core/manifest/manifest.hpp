@@ -8,6 +8,7 @@
 #include "core/manifest/hidden_argument.hpp"
 #include "core/manifest/leaf.hpp"
 #include "core/manifest/reach.hpp"
+#include "core/manifest/tile_needs.hpp"
 #include "core/support/result.hpp"
 #include "core/types/conversion_kind.hpp"
 
@@ -171,6 +172,9 @@ struct link_needs {
   bool operator==(const link_needs&) const = default;
 };
 
+/// What every GPU that has clusters allows.
+inline constexpr std::uint32_t max_cluster_blocks = 8;
+
 struct kernel {
   std::string name;          ///< qualified, with no template arguments and no anonymous namespace
   std::string symbol;        ///< in the fat binary; the mangled name, where PTX can spell that
@@ -191,7 +195,7 @@ struct kernel {
   /// The stack that a GPU's thread must be given; 0 if the driver can work that out.
   std::uint64_t reserved_stack_bytes = 0;
   bool cooperative = false;  ///< all its blocks must run at once
-  bool general_only = false; ///< it has the attribute `no_variants`
+  bool general_only = false; ///< it has the attribute `no_variants`, or uses tiles
   /// Its result depends only on how many threads run along each axis, not on their blocks.
   bool ignores_block = false;
   /// Of such a kernel, a leaf of 32 or 64 bits. If that is not negative and `narrow_grid` holds,
@@ -210,6 +214,9 @@ struct kernel {
   std::uint32_t part = 0; ///< its fat binary: the record's own, or `later_parts[part - 1]`
   /// Of its source file in a whole program, where a manifest need not be one source file's.
   std::string file_id = {};
+  std::optional<tile_needs> tiles = {}; ///< set if it uses tiles
+  /// From its attribute: the blocks of a cluster along three axes. Empty if the launch says.
+  std::vector<std::uint32_t> cluster_dims = {};
 
   bool operator==(const kernel&) const = default;
 };

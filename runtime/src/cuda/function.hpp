@@ -20,7 +20,7 @@ struct function {
   launch_limits limits;
   std::span<const core::hidden_argument> hidden_arguments;
   std::span<const core::divisor> divisors;
-  std::vector<const core::leaf*> leaves; ///< if it has divisors
+  std::vector<const core::leaf*> leaves; ///< if it has divisors or tiles
   /// Where a parameter aligned past 16 bytes lies depends on the GPU, so the driver must place it.
   /// It also knows whether this build of a kernel that can fail takes the report.
   /// A cooperative launch takes its parameters in no other way.

@@ -93,13 +93,13 @@ function& add_function(library& code, CUkern_st* portable, const kernel& target,
   added.where = &where;
   added.hidden_arguments = hidden_arguments;
   added.divisors = divisors;
-  if (!divisors.empty())
+  if (!divisors.empty() || target.description.tiles)
     added.leaves = core::leaves_of(target.description);
   added.limits = {attribute(function_attribute::max_threads),
                   attribute(function_attribute::static_shared_bytes),
                   where.gpu.properties.max_shared_bytes};
   added.passes_leaves = is_overaligned(target.description) || target.description.can_fail ||
-                        target.description.cooperative;
+                        target.description.cooperative || target.description.tiles;
   if (added.passes_leaves)
     for (const core::leaf* const leaf : core::leaves_of(target.description))
       added.leaf_offsets.push_back(leaf->block_offset);

@@ -1,0 +1,176 @@
+// Lays out a kernel's shared memory for tiles, and tells the launch how much that is. Each call
+// that makes a shared tile gets a place of its own, so the functions that lead to one are inlined
+// first. Pipelines take turns with the rest, however much the launch could spare.
+//
+//   %q = call ptr @__kiln_tile_memory(i32 8192)                ; before
+//   %p = call ptr @__kiln_begin_pipeline(i32 16384, i32 4)
+//
+//   %q = call ptr @__kiln_tile_start()                         ; after
+//   %p = getelementptr i8, ptr @__kiln_tile_start(), i32 8192
+#include "passes/Passes.h"
+#include "passes/analysis/Descriptions.h"
+#include "passes/analysis/Reachability.h"
+#include "passes/ir/Diagnostic.h"
+#include "passes/tiles/Tiles.h"
+
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace kiln {
+namespace {
+
+/// The most that a block has on any GPU, less what aligning and a pipeline's barriers take.
+constexpr uint64_t maxBytes = uint64_t{225} * 1024;
+
+constexpr StringLiteral placedPrimitives[] = {tiles::memory, tiles::beginPipeline,
+                                              tiles::endPipeline, tiles::room, tiles::tensorMap};
+
+/// Callees first. A recursive call stays.
+void inlineInto(Function& caller, const GlobalSet& wanted, DenseMap<Function*, bool>& isDone) {
+  if (!isDone.try_emplace(&caller, false).second)
+    return;
+  SmallVector<CallBase*> calls;
+  for (Instruction& instruction : instructions(caller))
+    if (auto* call = dyn_cast<CallBase>(&instruction))
+      if (Function* callee = call->getCalledFunction();
+          callee && !callee->isDeclaration() && wanted.contains(callee))
+        calls.push_back(call);
+  for (CallBase* call : calls) {
+    inlineInto(*call->getCalledFunction(), wanted, isDone);
+    if (InlineFunctionInfo info; isDone[call->getCalledFunction()])
+      InlineFunction(*call, info, /*MergeAttributes=*/true, /*CalleeAAR=*/nullptr,
+                     /*InsertLifetime=*/false);
+  }
+  isDone[&caller] = true;
+}
+
+/// The first pipeline that begins, after `first` has, while that has not ended.
+const CallBase* findNestedPipeline(const CallBase& first) {
+  SmallVector<const Instruction*> starts = {first.getNextNode()};
+  DenseSet<const BasicBlock*> seen;
+  while (!starts.empty()) {
+    for (const Instruction* at = starts.pop_back_val(); at; at = at->getNextNode()) {
+      const auto* call = dyn_cast<CallBase>(at);
+      const StringRef callee = call ? call->getCalledOperand()->getName() : "";
+      if (callee == tiles::beginPipeline)
+        return call;
+      if (callee == tiles::endPipeline)
+        break;
+      if (at->isTerminator())
+        for (const BasicBlock* next : successors(at))
+          if (seen.insert(next).second)
+            starts.push_back(&next->front());
+    }
+  }
+  return nullptr;
+}
+
+uint64_t constantArgument(const CallBase& call, unsigned position) {
+  return cast<ConstantInt>(call.getArgOperand(position))->getZExtValue();
+}
+
+void placeAt(CallBase& call, uint64_t offset) {
+  IRBuilder<> builder(&call);
+  Value* start = callExternal(builder, tiles::start, builder.getPtrTy(), {});
+  tiles::replace(call, builder.CreateInBoundsPtrAdd(start, builder.getInt64(offset)));
+}
+
+core::tile_needs layOut(Function& kernel, StringRef name) {
+  const SmallVector<CallBase*> pipelines = tiles::callsIn(kernel, tiles::beginPipeline);
+  for (const CallBase* pipeline : pipelines)
+    if (const CallBase* nested = findNestedPipeline(*pipeline))
+      report(*nested, DS_Error,
+             "this pipeline begins while another still exists, but they share their memory; give "
+             "one pipeline all the sequences, or end the other first");
+
+  uint64_t fixed = 0;
+  for (CallBase* call : tiles::callsIn(kernel, tiles::memory))
+    placeAt(*call, std::exchange(fixed, fixed + constantArgument(*call, 0)));
+  uint64_t least = fixed;
+  uint64_t wanted = fixed;
+  for (CallBase* call : pipelines) {
+    const uint64_t stageBytes = constantArgument(*call, 0);
+    least = std::max(least, fixed + stageBytes);
+    wanted = std::max(wanted, fixed + (stageBytes * constantArgument(*call, 1)));
+    placeAt(*call, fixed);
+  }
+  // The header asks for the room that is left for a pipeline.
+  for (CallBase* call : tiles::callsIn(kernel, tiles::room)) {
+    IRBuilder<> builder(call);
+    Value* whole = callExternal(builder, tiles::room, builder.getInt32Ty(), {});
+    tiles::replace(*call, builder.CreateSub(whole, builder.getInt32(fixed)));
+  }
+  if (least > maxBytes)
+    reportError(kernel, formatv("the tiles of kernel '{0}' need {1} bytes of shared memory, but "
+                                "the limit is {2}; use smaller or fewer shared tiles",
+                                name, least, maxBytes));
+  const auto withPadding = [](uint64_t bytes) {
+    return static_cast<uint32_t>(bytes == 0 ? 0 : std::min(bytes, maxBytes) + core::tile_alignment);
+  };
+  return {.least_bytes = withPadding(least), .wanted_bytes = withPadding(wanted)};
+}
+
+/// Reports the first use that no kernel's launch would know of.
+bool hasStrayUses(Module& module, const GlobalSet& users) {
+  for (Function& function : module)
+    if (isExport(function) && users.contains(&function)) {
+      reportError(function, "a function that is exported cannot use tiles; define it in the file "
+                            "of the kernel, or build with WHOLE_PROGRAM");
+      return true;
+    }
+  for (const StringRef primitive : placedPrimitives)
+    for (const CallBase* call : tiles::callsOf(module, primitive))
+      if (!isKernel(*call->getFunction())) {
+        report(*call, DS_Error,
+               "a function that is recursive, or called through a pointer, cannot make a shared "
+               "tile or a pipeline; make it in the kernel and pass it on");
+        return true;
+      }
+  return false;
+}
+
+} // namespace
+
+void placeTiles(Module& module, ModuleAnalysisManager& analyses) {
+  if (tiles::callsOf(module, tiles::use).empty())
+    return;
+  const GlobalSet placing = ReferenceGraph(module).reaching(
+      [](Function& function) { return is_contained(placedPrimitives, function.getName()); });
+  DenseMap<Function*, bool> isDone;
+  for (Function* kernel : kernelsOf(module))
+    inlineInto(*kernel, placing, isDone);
+  prune(module, analyses);
+
+  const GlobalSet users = ReferenceGraph(module).reaching(
+      [](Function& function) { return function.getName() == tiles::use; });
+  const bool isRefused = hasStrayUses(module, users);
+  for (Function* kernel : kernelsOf(module)) {
+    if (!users.contains(kernel))
+      continue;
+    core::kernel description = descriptionOf(*kernel, analyses);
+    description.tiles = layOut(*kernel, description.name);
+    // Threads hold fixed parts of a tile, and such a kernel is too long to build many times.
+    description.general_only = true;
+    description.hidden_arguments = {core::hidden_argument::tiles};
+    if (!core::has_room_for(description,
+                            {core::hidden_argument::tiles, core::hidden_argument::failure_report}))
+      reportError(*kernel, "kernel '" + description.name + "' uses tiles, but its parameters " +
+                               "leave no room for theirs; pass a view instead");
+    else
+      setDescription(*kernel, description);
+  }
+  for (const StringRef primitive : {tiles::use, tiles::endPipeline})
+    for (CallBase* call : tiles::callsOf(module, primitive))
+      call->eraseFromParent();
+  // The later stages must not trip over what has been reported.
+  if (isRefused)
+    for (const StringRef primitive : placedPrimitives)
+      for (CallBase* call : tiles::callsOf(module, primitive))
+        tiles::replace(*call, Constant::getNullValue(call->getType()));
+}
+
+} // namespace kiln
