@@ -71,6 +71,10 @@ object_layout TypeDescriber::describeClass(QualType type, const CXXRecordDecl& r
     return {core::type(type_kind::float16)};
   if (isKilnDecl(record, "bfloat16") || isCudaHalf(record, "__nv_bfloat16"))
     return {core::type(type_kind::bfloat16)};
+  if (isKilnDecl(record, "float8_e4m3"))
+    return {core::type(type_kind::float8_e4m3)};
+  if (isKilnDecl(record, "float8_e5m2"))
+    return {core::type(type_kind::float8_e5m2)};
   if (isKilnDecl(record, "datetime64"))
     return {core::type::datetime(core::time_unit::generic)};
   if (isKilnDecl(record, "timedelta64"))

@@ -12,7 +12,7 @@ using namespace clang;
 namespace kiln {
 namespace {
 
-constexpr int64_t dynamicSharedAlignment = 16;
+constexpr int64_t dynamicSharedAlignment = 128;
 
 bool isDynamicShared(const VarDecl& variable) {
   const auto* label = variable.getAttr<AsmLabelAttr>();

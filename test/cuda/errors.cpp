@@ -11,8 +11,8 @@ __global__ void misplaced(__shared__ int given) { // expected-error {{'__shared_
   __shared__ const int fixed[1] = {}; // expected-error {{variables that are not const}}
   extern __shared__ int sized[4];     // expected-error {{extern arrays without a size}}
   extern __shared__ int open[];
-  // expected-error@+1 {{must be aligned to 32 bytes, but dynamic shared memory is aligned to only 16}}
-  extern __shared__ __align__(32) char wide[];
+  // expected-error@+1 {{must be aligned to 256 bytes, but dynamic shared memory is aligned to only 128}}
+  extern __shared__ __align__(256) char wide[];
 }
 
 __managed__ int everywhere; // expected-error {{pass a kiln::managed_array}}

@@ -209,6 +209,8 @@ data_model model_of(type_kind kind) {
     return boolean_model;
   case int8:
   case uint8:
+  case float8_e4m3:
+  case float8_e5m2:
     return primitive_model<primitive::i8>;
   case int16:
   case uint16:

@@ -14,7 +14,7 @@ std::string_view spelling(conversion kind);
 /// counts. The order in which rules are added makes no difference.
 class conversion_rules {
 public:
-  /// numba's rules, with `bfloat16` and the 128-bit integers. Copy it to extend it.
+  /// numba's rules, with `bfloat16`, 8-bit floats and 128-bit integers. Copy it to extend it.
   static const conversion_rules& standard();
 
   /// Refuses a rule for which Kiln could not convert a value, and the kinds `exact` and `none`.

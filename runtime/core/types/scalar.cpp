@@ -30,26 +30,29 @@ T load(const void* source, std::size_t bytes = sizeof(T)) {
   return value;
 }
 
-/// A 16-bit floating format, by the width of its fraction.
-class half_format {
+/// A floating format of 8 or 16 bits.
+class short_format {
 public:
-  explicit half_format(type_kind kind)
-      : fraction_bits_(kind == type_kind::float16 ? 10 : 7),
-        bias_((1 << (14 - fraction_bits_)) - 1), infinity_((2 * bias_ + 1) << fraction_bits_) {}
+  explicit short_format(type format)
+      : fraction_bits_(fraction_bits_of(format.kind())), sign_(1 << (8 * format.size() - 1)),
+        bias_((sign_ >> (fraction_bits_ + 1)) - 1),
+        has_infinity_(format.kind() != type_kind::float8_e4m3),
+        past_finite_(has_infinity_ ? (2 * bias_ + 1) << fraction_bits_ : sign_ - 1) {}
 
   double decode(std::uint16_t bits) const {
-    const int body = bits & 0x7fff;
+    const int body = bits & (sign_ - 1);
     const int exponent = std::max(body >> fraction_bits_, 1);
     const int significand = body - ((exponent - 1) << fraction_bits_);
     double value = std::ldexp(significand, exponent - bias_ - fraction_bits_);
-    if (body >= infinity_)
-      value = body == infinity_ ? INFINITY : NAN;
-    return bits >> 15 ? -value : value;
+    if (body >= past_finite_)
+      value = has_infinity_ && body == past_finite_ ? INFINITY : NAN;
+    return bits & sign_ ? -value : value;
   }
 
-  /// Rounds once, to nearest even; going through `float` would round twice.
+  /// Rounds once, to nearest even; going through `float` would round twice. What is too large
+  /// becomes infinite, or else NaN.
   std::uint16_t encode(double value) const {
-    int body = infinity_;
+    int body = past_finite_;
     if (std::isnan(value)) {
       body |= 1 << (fraction_bits_ - 1);
     } else if (std::isfinite(value)) {
@@ -57,15 +60,30 @@ public:
       const double significand = std::ldexp(std::fabs(value), fraction_bits_ + bias_ - exponent);
       // A carry out of the significand raises the exponent, as it should.
       body = std::min(((exponent - 1) << fraction_bits_) + static_cast<int>(std::rint(significand)),
-                      infinity_);
+                      past_finite_);
     }
-    return static_cast<std::uint16_t>(body | (std::signbit(value) ? 0x8000 : 0));
+    return static_cast<std::uint16_t>(body | (std::signbit(value) ? sign_ : 0));
   }
 
 private:
+  static int fraction_bits_of(type_kind kind) {
+    switch (kind) {
+    case type_kind::float8_e5m2:
+      return 2;
+    case type_kind::float8_e4m3:
+      return 3;
+    case type_kind::bfloat16:
+      return 7;
+    default:
+      return 10;
+    }
+  }
+
   int fraction_bits_;
+  int sign_;
   int bias_;
-  int infinity_;
+  bool has_infinity_;
+  int past_finite_;
 };
 
 /// The number type that holds a value of `value`.
@@ -86,7 +104,7 @@ double load_floating(type from, const void* source) {
   case type_kind::float32:
     return load<float>(source);
   default:
-    return half_format(from.kind()).decode(load<std::uint16_t>(source));
+    return short_format(from).decode(load<std::uint16_t>(source, from.size()));
   }
 }
 
@@ -98,8 +116,8 @@ double store_floating(type to, double value, void* target) {
     const auto narrow = static_cast<float>(value);
     std::memcpy(target, &narrow, sizeof narrow);
   } else {
-    const std::uint16_t bits = half_format(to.kind()).encode(value);
-    std::memcpy(target, &bits, sizeof bits);
+    const std::uint16_t bits = short_format(to).encode(value);
+    std::memcpy(target, &bits, to.size());
   }
   return load_floating(to, target);
 }
@@ -172,7 +190,7 @@ verdict store_real(const number& value, type to, void* target) {
   const double whole = value.is_negative ? -magnitude : magnitude;
   const double wanted = value.is_integer ? whole : value.real;
   const double stored = std::fabs(store_floating(to, wanted, target));
-  if (std::isinf(stored) && !std::isinf(wanted))
+  if (!std::isfinite(stored) && std::fpclassify(stored) != std::fpclassify(wanted))
     return out_of_range;
   if (value.is_integer && (stored >= two_to_128 || static_cast<uint128>(stored) != value.magnitude))
     return inexact;

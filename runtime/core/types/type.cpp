@@ -14,8 +14,8 @@ constexpr std::size_t simple_kind_count = static_cast<std::size_t>(type_kind::py
 
 const type_node* simple_node(type_kind kind) {
   static const auto nodes = [] {
-    constexpr std::array<std::uint8_t, simple_kind_count> sizes = {1,  1, 2, 4, 8, 16, 1,  2, 4, 8,
-                                                                   16, 2, 2, 4, 8, 8,  16, 0, 8, 8};
+    constexpr std::array<std::uint8_t, simple_kind_count> sizes = {
+        1, 1, 2, 4, 8, 16, 1, 2, 4, 8, 16, 1, 1, 2, 2, 4, 8, 8, 16, 0, 8, 8};
     std::array<const type_node*, simple_kind_count> made{};
     for (std::size_t i = 0; i < simple_kind_count; ++i) {
       const auto each = static_cast<type_kind>(i);

@@ -31,6 +31,8 @@ enum class type_kind : std::uint8_t {
   uint32,
   uint64,
   uint128,
+  float8_e4m3, ///< OCP's E4M3, which has no infinity: `float8_e4m3fn` in Python
+  float8_e5m2,
   float16,
   bfloat16,
   float32,
@@ -115,7 +117,8 @@ public:
   bool is_number() const { return kind() <= type_kind::complex128; }
   bool is_signed_integer() const { return is_between(type_kind::int8, type_kind::int128); }
   bool is_integer() const { return is_between(type_kind::int8, type_kind::uint128); }
-  bool is_floating() const { return is_between(type_kind::float16, type_kind::float64); }
+  bool is_floating() const { return is_between(type_kind::float8_e4m3, type_kind::float64); }
+  bool is_float8() const { return is_between(type_kind::float8_e4m3, type_kind::float8_e5m2); }
   bool is_complex() const { return is_between(type_kind::complex64, type_kind::complex128); }
   bool is_time() const { return is_between(type_kind::datetime, type_kind::timedelta); }
 

@@ -9,9 +9,10 @@ namespace {
 
 /// In the order of `type_kind` and of `time_unit`.
 constexpr std::string_view simple_names[] = {
-    "bool",    "int8",      "int16",      "int32",   "int64",   "int128",   "uint8",
-    "uint16",  "uint32",    "uint64",     "uint128", "float16", "bfloat16", "float32",
-    "float64", "complex64", "complex128", "void",    "none",    "pyobject"};
+    "bool",        "int8",    "int16",    "int32",   "int64",   "int128",
+    "uint8",       "uint16",  "uint32",   "uint64",  "uint128", "float8_e4m3fn",
+    "float8_e5m2", "float16", "bfloat16", "float32", "float64", "complex64",
+    "complex128",  "void",    "none",     "pyobject"};
 constexpr std::string_view unit_names[] = {"",  "Y",  "M",  "W",  "D",  "h",  "m",
                                            "s", "ms", "us", "ns", "ps", "fs", "as"};
 static_assert(std::size(simple_names) == static_cast<std::size_t>(type_kind::pyobject) + 1);

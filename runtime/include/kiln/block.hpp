@@ -24,11 +24,11 @@ KILN_DETAIL_INLINE index_t dynamic_shared_bytes() noexcept {
 }
 
 /// `count` uninitialised elements of the block's dynamic shared memory, whose start is aligned to
-/// 16 bytes. Every call refers to the same memory.
+/// 128 bytes. Every call refers to the same memory.
 template <class T>
 KILN_DETAIL_INLINE view<T, 1, c_order> dynamic_shared(index_t count,
                                                       index_t byte_offset = 0) noexcept {
-  static_assert(alignof(T) <= 16, "dynamic shared memory is aligned to no more than 16 bytes");
+  static_assert(alignof(T) <= 128, "dynamic shared memory is aligned to no more than 128 bytes");
   if (count > 0) {
     detail::__kiln_check_index(byte_offset, dynamic_shared_bytes());
     detail::__kiln_check_index(count - 1,

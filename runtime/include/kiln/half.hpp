@@ -11,16 +11,28 @@ namespace kiln {
 
 struct float16;
 struct bfloat16;
+// Defined in <kiln/float8.hpp>.
+struct float8_e4m3;
+struct float8_e5m2;
 
 namespace detail {
 
 template <class T>
 concept half = std::is_same_v<T, float16> || std::is_same_v<T, bfloat16>;
 
+template <class T>
+concept any_float8 = std::is_same_v<T, float8_e4m3> || std::is_same_v<T, float8_e5m2>;
+
 /// A number of the language; the standard's traits know of 128 bits only with GNU extensions on.
 template <class T>
 concept builtin_number =
     std::is_arithmetic_v<T> || std::is_same_v<T, __int128_t> || std::is_same_v<T, __uint128_t>;
+
+template <class T>
+concept short_float = half<T> || any_float8<T>;
+
+template <class T>
+concept number = builtin_number<T> || short_float<T>;
 
 template <class Self, half_format Format>
 class basic_half {
@@ -30,8 +42,7 @@ public:
   basic_half() = default;
 
   /// Rounds once, to nearest even.
-  template <class T>
-    requires builtin_number<T> || half<T>
+  template <number T>
   KILN_DETAIL_INLINE constexpr basic_half(T value) noexcept : bits_(encode(value)) {}
 
   KILN_DETAIL_INLINE constexpr operator float() const noexcept {
@@ -85,8 +96,7 @@ struct bfloat16 : detail::basic_half<bfloat16, detail::brain16> {
   KILN_DETAIL_INLINE constexpr T operator OPERATOR(T a, T b) noexcept {                            \
     return T::from_bits(detail::__kiln_half_##NAME(T::format, a.bits(), b.bits()));                \
   }                                                                                                \
-  template <detail::half T, class Number>                                                          \
-    requires detail::builtin_number<Number> || detail::half<Number>                                \
+  template <detail::half T, detail::number Number>                                                 \
   KILN_DETAIL_INLINE constexpr T& operator OPERATOR## = (T & a, Number b) noexcept {               \
     return a = a OPERATOR b;                                                                       \
   }

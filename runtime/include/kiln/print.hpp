@@ -116,7 +116,7 @@ auto printed(const T& value) {
     return piece<"%c">(int{value});
   else if constexpr (std::is_enum_v<T>)
     return detail::printed(+static_cast<std::underlying_type_t<T>>(value));
-  else if constexpr (std::is_floating_point_v<T> || half<T>)
+  else if constexpr (std::is_floating_point_v<T> || short_float<T>)
     return piece<"%f">(static_cast<double>(value));
   else if constexpr (builtin_number<T> && sizeof(T) > 8)
     return piece<"%s">(

@@ -45,14 +45,14 @@ ptx_text(const char (&)[Size]) -> ptx_text<Size>;
 
 /// An operand that the text writes, and does not read.
 template <class T>
-  requires(!std::is_const_v<T>)
+  requires(!std::is_const_v<T> && !requires(T& range) { range.size(); })
 KILN_DETAIL_INLINE detail::ptx_written<detail::ptx_role::out, T> out(T& variable) noexcept {
   return {__builtin_addressof(variable)};
 }
 
 /// An operand that the text reads and writes.
 template <class T>
-  requires(!std::is_const_v<T>)
+  requires(!std::is_const_v<T> && !requires(T& range) { range.size(); })
 KILN_DETAIL_INLINE detail::ptx_written<detail::ptx_role::inout, T> inout(T& variable) noexcept {
   return {__builtin_addressof(variable)};
 }

@@ -1,14 +1,24 @@
 // Short vectors, aligned as CUDA's are, so that one instruction loads or stores one.
 #pragma once
 
+#include <kiln/detail/sequence.hpp>
 #include <kiln/half.hpp>
+
+#include <cstddef>
 
 namespace kiln {
 
-/// An aggregate with the members `x`, `y`, `z` and `w`, or the first `Count` of them.
+/// An aggregate. Up to four elements are the members `x`, `y`, `z` and `w`; 8 or 16 are indexed.
 template <class T, int Count>
-struct vec {
-  static_assert(detail::never<T>, "a kiln::vec has one to four elements");
+struct alignas(T) alignas(Count * sizeof(T) == 8 ? 8 : 16) vec {
+  static_assert(Count == 8 || Count == 16, "a kiln::vec has 1, 2, 3, 4, 8 or 16 elements");
+
+  KILN_DETAIL_INLINE constexpr T& operator[](std::ptrdiff_t i) noexcept { return elements[i]; }
+  KILN_DETAIL_INLINE constexpr const T& operator[](std::ptrdiff_t i) const noexcept {
+    return elements[i];
+  }
+
+  T elements[Count];
 };
 template <class T>
 struct vec<T, 1> {
@@ -29,6 +39,13 @@ struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) vec<T, 4> {
 
 namespace detail {
 
+/// Not by `operator[]`, whose reference has lost the alignment that joins the loads.
+template <class Vec, class Function, int... Is>
+KILN_DETAIL_INLINE constexpr auto spread_indexed(const Vec& v, Function function,
+                                                 sequence<Is...> /*indices*/) {
+  return function(v.elements[Is]...);
+}
+
 /// Calls `function` with the elements.
 template <class T, int Count, class Function>
 KILN_DETAIL_INLINE constexpr auto spread(const vec<T, Count>& v, Function function) {
@@ -38,8 +55,10 @@ KILN_DETAIL_INLINE constexpr auto spread(const vec<T, Count>& v, Function functi
     return function(v.x, v.y);
   else if constexpr (Count == 3)
     return function(v.x, v.y, v.z);
-  else
+  else if constexpr (Count == 4)
     return function(v.x, v.y, v.z, v.w);
+  else
+    return detail::spread_indexed(v, function, make_sequence<Count>{});
 }
 
 } // namespace detail
@@ -103,7 +122,9 @@ KILN_DETAIL_VEC_NAMES(double, float64, double)
 #undef KILN_DETAIL_VEC_NAMES
 using float16x2 = vec<float16, 2>;
 using float16x4 = vec<float16, 4>;
+using float16x8 = vec<float16, 8>;
 using bfloat16x2 = vec<bfloat16, 2>;
 using bfloat16x4 = vec<bfloat16, 4>;
+using bfloat16x8 = vec<bfloat16, 8>;
 
 } // namespace kiln

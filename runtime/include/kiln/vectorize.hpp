@@ -24,9 +24,10 @@ struct reorderable_tag {};
 /// In `[[kiln::vectorize(kiln::identity(0))]]`, what a reduction starts from. It also declares the
 /// function `reorderable`.
 template <class Number>
-  requires detail::builtin_number<Number> || detail::half<Number>
+  requires detail::number<Number>
 constexpr auto identity(Number value) noexcept {
-  return detail::identity_value<std::conditional_t<detail::half<Number>, float, Number>>{value};
+  return detail::identity_value<std::conditional_t<detail::short_float<Number>, float, Number>>{
+      value};
 }
 
 /// In `[[kiln::vectorize(kiln::reorderable)]]`: the function is associative and commutative.

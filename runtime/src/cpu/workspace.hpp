@@ -21,7 +21,7 @@ public:
   }
 
 private:
-  /// A cache line, and more than any vector type needs.
+  /// What `dynamic_shared` promises.
   static constexpr std::size_t min_alignment = 128;
 
   std::vector<char> storage_;

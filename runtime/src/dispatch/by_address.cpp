@@ -19,6 +19,10 @@ core::type type_of(number_format format) {
     return core::type(core::type_kind::boolean);
   case number_format::brain_floating:
     return core::type(core::type_kind::bfloat16);
+  case number_format::e4m3:
+    return core::type(core::type_kind::float8_e4m3);
+  case number_format::e5m2:
+    return core::type(core::type_kind::float8_e5m2);
   case number_format::floating:
     if (format.size == 2)
       return core::type(core::type_kind::float16);
@@ -40,8 +44,9 @@ void convert_number(argument_place place, number_format from, const void* source
 }
 
 index_t max_resident_blocks(const void* address, const launch_descriptor& launch) {
-  return runtime::active_backend().max_resident_blocks(runtime::find_kernel(address),
-                                                       runtime::request_of(launch));
+  runtime::launch_request request = runtime::request_of(launch);
+  request.grid = resident; // A grid of one block would not suit a kernel that has cluster_dims.
+  return runtime::active_backend().max_resident_blocks(runtime::find_kernel(address), request);
 }
 
 void set_shared_memory_carveout(const void* address, int percent) {

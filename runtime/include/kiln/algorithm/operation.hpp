@@ -25,7 +25,7 @@ struct ascending_order {
   template <class A, class B>
   KILN_DETAIL_INLINE constexpr auto operator()(const A& a, const B& b) const
       -> decltype(bool(a < b)) {
-    if constexpr (std::is_floating_point_v<B> || half<B>)
+    if constexpr (std::is_floating_point_v<B> || short_float<B>)
       return a < b || (b != b && a == a); // NOLINT(misc-redundant-expression)
     else if constexpr (has_parts<A> && has_parts<B>)
       return from_part<0>(a, b);

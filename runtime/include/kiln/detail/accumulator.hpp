@@ -10,6 +10,8 @@ template <class Element, class Init>
 constexpr auto* accumulator_tag() {
   if constexpr (builtin_number<Element> && builtin_number<Init>)
     return static_cast<std::common_type_t<Element, Init>*>(nullptr);
+  else if constexpr (any_float8<Element> && builtin_number<Init>)
+    return static_cast<std::common_type_t<float, Init>*>(nullptr);
   else if constexpr (builtin_number<Init> && !(half<Element> && std::is_floating_point_v<Init>) &&
                      !std::is_same_v<Element, Init> && std::is_constructible_v<Element, Init>)
     return static_cast<Element*>(nullptr);

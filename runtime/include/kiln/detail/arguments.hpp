@@ -15,13 +15,18 @@ struct argument_place {
 };
 
 struct number_format {
-  enum : std::uint8_t { boolean, signed_integer, unsigned_integer, floating, brain_floating } kind;
+  enum : std::uint8_t {
+    boolean,
+    signed_integer,
+    unsigned_integer,
+    floating,
+    brain_floating,
+    e4m3,
+    e5m2
+  } kind;
   std::uint8_t size;
 };
 KILN_DETAIL_END_FIXED_LAYOUT
-
-template <class T>
-concept number = builtin_number<T> || half<T>;
 
 template <number T>
 inline constexpr number_format format_of = {std::is_same_v<T, bool>       ? number_format::boolean
@@ -33,6 +38,10 @@ template <>
 inline constexpr number_format format_of<float16> = {number_format::floating, 2};
 template <>
 inline constexpr number_format format_of<bfloat16> = {number_format::brain_floating, 2};
+template <>
+inline constexpr number_format format_of<float8_e4m3> = {number_format::e4m3, 1};
+template <>
+inline constexpr number_format format_of<float8_e5m2> = {number_format::e5m2, 1};
 
 /// Refuses a value that does not survive.
 KILN_DETAIL_API void convert_number(argument_place place, number_format from, const void* source,
@@ -40,8 +49,10 @@ KILN_DETAIL_API void convert_number(argument_place place, number_format from, co
 
 template <number To, number From>
 To checked_number(From value, argument_place place) {
-  if constexpr (half<To> ? std::is_same_v<To, From> : requires { To{value}; }) {
+  if constexpr (!builtin_number<To> ? std::is_same_v<To, From> : requires { To{value}; }) {
     return value;
+  } else if constexpr (any_float8<From>) { // An older libkiln would take its bits as an integer.
+    return detail::checked_number<To>(static_cast<float>(value), place);
   } else if constexpr (std::is_same_v<From, long double>) {
     return detail::checked_number<To>(static_cast<double>(value), place);
   } else {

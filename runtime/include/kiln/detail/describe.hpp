@@ -162,6 +162,10 @@ private:
     } else if constexpr (name_starts_with<T>("kiln::bfloat16]") ||
                          is_cuda_half<T>("__nv_bfloat16]")) {
       return {type::parse("bfloat16")};
+    } else if constexpr (name_starts_with<T>("kiln::float8_e4m3]")) {
+      return {type::parse("float8_e4m3fn")};
+    } else if constexpr (name_starts_with<T>("kiln::float8_e5m2]")) {
+      return {type::parse("float8_e5m2")};
     } else if constexpr (name_starts_with<T>("kiln::datetime64]")) {
       return {type::parse("datetime64")};
     } else if constexpr (name_starts_with<T>("kiln::timedelta64]")) {

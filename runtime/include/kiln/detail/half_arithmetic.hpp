@@ -16,24 +16,29 @@ constexpr std::uint16_t half_infinity(half_format format) noexcept {
   return static_cast<std::uint16_t>(0x7fff >> format << format);
 }
 
+/// Rounds the bits of a positive `float` or `double` to nearest even, in a format that has
+/// `fraction` bits and `bias` but no largest exponent.
+template <int Fraction, int Bias, class Bits>
+constexpr Bits round_magnitude(Bits magnitude, int fraction, int bias) noexcept {
+  const int stored = magnitude >> Fraction ? static_cast<int>(magnitude >> Fraction) : 1;
+  const Bits significand = magnitude - (static_cast<Bits>(stored - 1) << Fraction);
+  const int exponent = stored - Bias + bias;
+  const int wanted_shift = Fraction - fraction + (exponent < 1 ? 1 - exponent : 0);
+  const int shift = wanted_shift < Fraction + 2 ? wanted_shift : Fraction + 2;
+  // A carry out of the significand raises the exponent, as it should.
+  return (static_cast<Bits>(exponent < 1 ? 0 : exponent - 1) << fraction) +
+         ((significand + (Bits{1} << (shift - 1)) - 1 + (significand >> shift & 1)) >> shift);
+}
+
 /// Rounds a `float` or a `double`, given as its bits, to nearest even.
 template <int Fraction, int Bias, class Bits>
 constexpr std::uint16_t round_to_half(half_format format, Bits bits) noexcept {
-  constexpr Bits one = 1;
   const Bits magnitude = bits << 1 >> 1;
   Bits body = half_infinity(format);
   if (magnitude > Bits{2 * Bias + 1} << Fraction) {
     body = 0x7fff;
   } else {
-    const int stored = magnitude >> Fraction ? static_cast<int>(magnitude >> Fraction) : 1;
-    const Bits significand = magnitude - (static_cast<Bits>(stored - 1) << Fraction);
-    const int exponent = stored - Bias + half_bias(format);
-    const int wanted_shift = Fraction - format + (exponent < 1 ? 1 - exponent : 0);
-    const int shift = wanted_shift < Fraction + 2 ? wanted_shift : Fraction + 2;
-    // A carry out of the significand raises the exponent, as it should.
-    const Bits rounded =
-        (static_cast<Bits>(exponent < 1 ? 0 : exponent - 1) << format) +
-        ((significand + (one << (shift - 1)) - 1 + (significand >> shift & 1)) >> shift);
+    const Bits rounded = round_magnitude<Fraction, Bias>(magnitude, format, half_bias(format));
     body = rounded < body ? rounded : body;
   }
   return static_cast<std::uint16_t>(body | (bits ^ magnitude) >> (8 * sizeof(Bits) - 16));
