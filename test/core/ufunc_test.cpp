@@ -79,6 +79,23 @@ TEST(ufunc, keeps_weak_scalars_as_wide_as_the_arrays) {
   EXPECT_EQ(position("float64;float64", 0b10, 3), 2);
 }
 
+TEST(ufunc, narrows_least_where_no_loop_fits) {
+  const std::vector loops = {types("int8;int8"), types("uint32;uint32"), types("int32;int32"),
+                             types("float16;float16"), types("float32;float32")};
+  const type none;
+  const auto choose = [&](const std::string& input, std::uint32_t weak, type dtype = {}) {
+    return choose_loop("f", loops, {types(input), {&none, 1}, weak, dtype, false, true});
+  };
+  EXPECT_EQ(must(choose("int64", 1)).position, 2);
+  EXPECT_EQ(must(choose("uint64", 1)).position, 1);
+  EXPECT_EQ(must(choose("float64", 1)).position, 4);
+  EXPECT_EQ(must(choose("int64", 0, type(type_kind::float16))).position, 3);
+  EXPECT_TRUE(is_refused(choose("complex128", 1), "input 1: complex128 does not cast safely"));
+  EXPECT_TRUE(is_refused(choose("float64", 0), "pass dtype='float32'"));
+  EXPECT_TRUE(is_refused(choose("float64", 1, type(type_kind::int8)),
+                         "loops:\n  (int8) -> int8: input 1: float64 does not cast to int8"));
+}
+
 TEST(ufunc, reads_layouts) {
   const core_layout layout = must(parse_core_layout(" (m, n), (n,3), () -> (m) "));
   EXPECT_EQ(layout.text, "(m,n),(n,3),()->(m)");

@@ -4,6 +4,7 @@
 #include "core/types/scalar.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace kiln::core {
 namespace {
@@ -63,6 +64,10 @@ type with_unit(type time, time_unit unit) {
   return time.kind() == type_kind::datetime ? type::datetime(unit) : type::timedelta(unit);
 }
 
+/// What a loop does to the inputs that do not fit it as they are: how many kinds they rise, how
+/// many bytes they lose, and how many gain or lose a sign. Less is better, in that order.
+using loss = std::array<std::uint64_t, 3>;
+
 class matcher {
 public:
   explicit matcher(const loop_call& call) : call_(call) {
@@ -70,6 +75,8 @@ public:
     for (std::size_t i = 0; i < call.inputs.size(); ++i)
       if (!(call.weak >> i & 1))
         strongest = std::max(strongest.value_or(number_kind::boolean), weak_kind(call.inputs[i]));
+    if (call.narrows_complex && strongest == number_kind::floating)
+      strongest = number_kind::complex;
     bool has_whole = false;
     bool has_inexact = false;
     for (std::size_t i = 0; i < call.inputs.size(); ++i) {
@@ -91,6 +98,47 @@ public:
     return true;
   }
 
+  /// Nothing unless `loop` takes the inputs once every weak scalar may be narrowed, whatever the
+  /// arrays are, and with a `dtype` the arrays too.
+  std::optional<loss> loss_in(const loop_signature& loop) const {
+    loss sum = {};
+    for (std::size_t i = 0; i < call_.inputs.size(); ++i) {
+      const type given = call_.inputs[i];
+      if (!takes_narrowed(i, loop[i]))
+        return std::nullopt;
+      sum[0] += static_cast<unsigned>(weak_kind(loop[i])) - static_cast<unsigned>(weak_kind(given));
+      sum[1] += width_of(given) - std::min(width_of(given), width_of(loop[i]));
+      sum[2] += given.is_signed_integer() != loop[i].is_signed_integer();
+    }
+    return sum;
+  }
+
+  /// Why `loop` cannot run, for each operand that rules it out.
+  std::vector<std::string> objections_to(const loop_signature& loop) const {
+    std::vector<std::string> found;
+    const std::size_t inputs = call_.inputs.size();
+    const auto add = [&](std::size_t k, type from, std::string_view how, type to) {
+      found.push_back((k < inputs ? "input " + std::to_string(k + 1)
+                                  : "output " + std::to_string(k - inputs + 1)) +
+                      ": " + from.spelling() + std::string(how) + to.spelling());
+    };
+    for (std::size_t k = 0; k < loop.size(); ++k) {
+      if (k < inputs && !takes_narrowed(k, loop[k]))
+        add(k, call_.inputs[k], has_dtype() ? " does not cast to " : " does not cast safely to ",
+            loop[k]);
+      else if (k >= inputs && !is_dtype(loop[k]))
+        add(k, loop[k], " is not the dtype ", call_.dtype);
+      else if (k >= inputs && !fills(loop[k], call_.outputs[k - inputs]))
+        add(k, loop[k], " does not cast to ", call_.outputs[k - inputs]);
+    }
+    return found;
+  }
+
+  bool gives_dtype(const loop_signature& loop) const {
+    return std::ranges::all_of(std::span(loop).subspan(call_.inputs.size()),
+                               [&](type made) { return is_dtype(made); });
+  }
+
   /// Gives each generic time of `types` the finest unit among the inputs that went to one.
   std::optional<failure> combine_units(std::span<type> types) const {
     time_unit unit = time_unit::generic;
@@ -109,10 +157,7 @@ public:
   }
 
   bool fills_outputs(std::span<const type> types) const {
-    return std::ranges::equal(
-        types.subspan(call_.inputs.size()), call_.outputs, [](type made, type given) {
-          return given.kind() == type_kind::void_type || casts_within_kind(made, given);
-        });
+    return std::ranges::equal(types.subspan(call_.inputs.size()), call_.outputs, fills);
   }
 
   /// Whether `loop` makes a weak scalar narrower than its other inputs, and `other` differs only in
@@ -131,18 +176,34 @@ public:
         return false;
       widens = true;
     }
-    return widens && fills_outputs(other);
+    return widens && gives_dtype(other) && fills_outputs(other);
   }
 
   bool has_weak() const { return weak_ != 0; }
 
 private:
+  static bool fills(type made, type given) {
+    return given.kind() == type_kind::void_type || casts_within_kind(made, given);
+  }
+  static bool takes_weak(type given, type wanted) {
+    return kind_of(wanted) != number_kind::other && weak_kind(given) <= weak_kind(wanted);
+  }
+
+  bool has_dtype() const { return call_.dtype != type(); }
+  bool is_dtype(type made) const { return !has_dtype() || made.matches(call_.dtype); }
+
+  bool takes_narrowed(std::size_t position, type wanted) const {
+    const type given = call_.inputs[position];
+    return takes(position, wanted) || ((call_.weak >> position & 1) && takes_weak(given, wanted)) ||
+           (has_dtype() && wanted.is_number() && casts_within_kind(given, wanted));
+  }
+
   bool takes(std::size_t position, type wanted) const {
     const type given = call_.inputs[position];
     if (given.is_time() || wanted.is_time())
       return given == wanted || (is_generic_time(wanted) && given.kind() == wanted.kind());
     if (weak_ >> position & 1)
-      return kind_of(wanted) != number_kind::other && weak_kind(given) <= weak_kind(wanted);
+      return takes_weak(given, wanted);
     return casts_safely(given, wanted) ||
            (is_mixed_ && is_whole(kind_of(given)) && is_inexact(kind_of(wanted)));
   }
@@ -156,15 +217,60 @@ std::string type_list(std::span<const type> types) {
   return "(" + join(types, [](type each) { return each.spelling(); }) + ")";
 }
 
+/// The loop that loses least, where none takes the inputs as they are.
+std::optional<loop_choice> choose_narrower(std::span<const loop_signature> loops,
+                                           const matcher& match) {
+  std::optional<loop_choice> best;
+  loss least = {};
+  for (loop_choice choice; choice.position < loops.size(); ++choice.position) {
+    const loop_signature& loop = loops[choice.position];
+    const std::optional<loss> lost = match.loss_in(loop);
+    if (!lost || !match.gives_dtype(loop) || (best && *lost >= least))
+      continue;
+    std::ranges::copy(loop, choice.types.begin());
+    const std::span types(choice.types.data(), loop.size());
+    if (!match.combine_units(types) && match.fills_outputs(types)) {
+      best = choice;
+      least = *lost;
+    }
+  }
+  return best;
+}
+
+/// A line that names a `dtype` with which the call would run, if there is one.
+std::string advice_for(std::span<const loop_signature> loops, loop_call call) {
+  if (!call.has_keywords || call.dtype != type())
+    return {};
+  std::optional<loss> least;
+  type advised;
+  for (const loop_signature& loop : loops) {
+    call.dtype = loop.back();
+    const matcher match(call);
+    const std::optional<loss> lost = match.loss_in(loop);
+    if (lost && call.dtype.is_number() && match.objections_to(loop).empty() &&
+        (!least || lost < least)) {
+      least = lost;
+      advised = call.dtype;
+    }
+  }
+  return least ? "\npass dtype='" + advised.spelling() + "' to narrow the inputs" : "";
+}
+
 failure no_loop(std::string_view name, std::span<const loop_signature> loops,
                 const loop_call& call) {
   std::string message = "no loop of '" + std::string(name) + "' takes " + type_list(call.inputs);
   if (std::ranges::any_of(call.outputs, [](type output) { return output != type(); }))
     message += " with the outputs " + type_list(call.outputs);
   message += "; loops:";
-  for (const loop_signature& loop : loops)
-    message += "\n  " + describe_loop(loop, call.inputs.size());
-  return {message};
+  std::multimap<std::size_t, std::string> nearest_first;
+  for (const loop_signature& loop : loops) {
+    const std::vector<std::string> objections = matcher(call).objections_to(loop);
+    nearest_first.emplace(objections.size(), describe_loop(loop, call.inputs.size()) +
+                                                 (objections.empty() ? "" : ": " + objections[0]));
+  }
+  for (const auto& [count, text] : nearest_first)
+    message += "\n  " + text;
+  return {message + advice_for(loops, call)};
 }
 
 } // namespace
@@ -208,7 +314,7 @@ result<loop_choice> choose_loop(std::string_view name, std::span<const loop_sign
   const matcher match(call);
   for (loop_choice choice; choice.position < loops.size(); ++choice.position) {
     const loop_signature& loop = loops[choice.position];
-    if (!match.takes_inputs(loop))
+    if (!match.takes_inputs(loop) || !match.gives_dtype(loop))
       continue;
     if (match.has_weak() &&
         std::ranges::any_of(loops.subspan(choice.position + 1),
@@ -222,6 +328,8 @@ result<loop_choice> choose_loop(std::string_view name, std::span<const loop_sign
     if (match.fills_outputs(types))
       return choice;
   }
+  if (const std::optional<loop_choice> narrower = choose_narrower(loops, match))
+    return *narrower;
   return no_loop(name, loops, call);
 }
 

@@ -26,6 +26,12 @@ struct loop_call {
   std::span<const type> outputs;
   /// A bit for each input that is a scalar with no width of its own, as Python's numbers are.
   std::uint32_t weak = 0;
+  /// NumPy's `dtype`: the type of all the loop's outputs; `void` for any.
+  type dtype = {};
+  /// A weak complex scalar takes the width of floating arrays too, as in NumPy 2.
+  bool narrows_complex = false;
+  /// A refusal may advise `dtype=`.
+  bool has_keywords = false;
 };
 
 struct loop_choice {
@@ -34,7 +40,8 @@ struct loop_choice {
   std::array<type, max_loop_operands> types = {};
 };
 
-/// The first of `loops` that fits. Allocates only to refuse.
+/// The first of `loops` that fits; failing that, the one that loses least of the weak scalars and,
+/// with a `dtype`, of the arrays. Allocates only to refuse.
 result<loop_choice> choose_loop(std::string_view name, std::span<const loop_signature> loops,
                                 const loop_call& call);
 

@@ -13,6 +13,8 @@ namespace kiln {
 namespace detail {
 /// A name as one file sees it. Interned by libkiln, and never freed.
 struct ufunc_entry;
+/// In <kiln/detail/ufunc_keywords.hpp>.
+struct ufunc_keywords;
 } // namespace detail
 
 /// A copy of a number or a small struct, with its type; by default, of nothing.
@@ -97,6 +99,9 @@ public:
   /// `i` adapts to the arrays, as a Python number does in NumPy.
   void call_any(const any_argument* arguments, std::size_t count, any_array* results,
                 std::size_t result_count, std::uint32_t weak = 0) const;
+  /// For Kiln's own use.
+  void call_any(const any_argument* arguments, std::size_t count, any_array* results,
+                std::size_t result_count, const detail::ufunc_keywords& keywords) const;
 
   /// Folds `input` with a loop of the form `T(T, T)`. See docs/reductions.md.
   any_array reduce(const any_view& input, const reduce_options& options = {}) const;
@@ -140,6 +145,7 @@ private:
         detail::crossing_argument<detail::parsed_with_plugin, Arguments>(arguments, stream_)...);
   }
 
+  friend detail::ufunc_entry;
   detail::ufunc_entry* entry_;
   stream_ref stream_;
 };

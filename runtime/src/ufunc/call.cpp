@@ -1,5 +1,6 @@
 // A call of a ufunc: checks everything, allocates, and only then launches, so that a refusal leaves
 // the outputs as they were.
+#include <kiln/detail/ufunc_keywords.hpp>
 #include <kiln/ufunc.hpp>
 
 #include "core/types/scalar.hpp"
@@ -53,16 +54,36 @@ operand_list read_arguments(const loop_set& set, std::span<const any_argument> a
   return operands;
 }
 
-core::loop_choice choose(const loop_set& set, const operand_list& operands, std::uint32_t weak) {
+std::optional<operand> read_mask(const loop_set& set, const any_view& where) {
+  if (where.type() == type())
+    return std::nullopt;
+  operand mask(where);
+  if (set.layout)
+    refuse("'", set.name, "' is a generalised ufunc, and so takes no where");
+  if (mask.element.kind() != type_kind::boolean)
+    refuse("where must hold bool, not ", mask.element.spelling(), "; compare it with zero");
+  if (set.inputs + set.outputs == detail::max_ufunc_operands)
+    refuse("'", set.name, "' has ", detail::max_ufunc_operands,
+           " inputs and outputs, which leaves no room for where");
+  return mask;
+}
+
+/// `has_keywords` if the caller can give a `dtype`.
+core::loop_choice choose(const loop_set& set, const operand_list& operands,
+                         const detail::ufunc_keywords& keywords, bool has_keywords) {
   small_list<core::type, detail::max_ufunc_operands> elements;
+  std::uint32_t weak = keywords.weak;
   for (const operand& each : operands) {
+    const std::uint32_t bit = 1U << elements.size();
     if (!each.scalar)
-      weak &= ~(1U << elements.size());
-    elements.push_back(each.element);
+      weak &= ~bit;
+    elements.push_back(keywords.huge & bit ? core::type(type_kind::int64) : each.element);
   }
   const std::span<const core::type> types = elements;
-  const auto chosen = core::choose_loop(set.name, set.signatures,
-                                        {types.first(set.inputs), types.subspan(set.inputs), weak});
+  const auto chosen =
+      core::choose_loop(set.name, set.signatures,
+                        {types.first(set.inputs), types.subspan(set.inputs), weak,
+                         to_core(keywords.dtype), keywords.narrows_complex, has_keywords});
   if (!chosen)
     throw detail::overload_error(chosen.error().message.c_str());
   return *chosen;
@@ -82,10 +103,11 @@ bool has_layout(const operand& array, std::size_t rank, array_layout layout) {
 
 class call {
 public:
-  call(const loop_set& set, std::span<const any_argument> arguments, std::uint32_t weak,
-       stream_ref on)
-      : set_(set), operands_(read_arguments(set, arguments)), choice_(choose(set, operands_, weak)),
-        loop_(set.loops[choice_.position]), shapes_(set, operands_), weak_(weak), stream_(on) {}
+  call(const loop_set& set, std::span<const any_argument> arguments,
+       const detail::ufunc_keywords& keywords, bool has_keywords, stream_ref on)
+      : set_(set), operands_(read_arguments(set, arguments)), mask_(read_mask(set, keywords.where)),
+        choice_(choose(set, operands_, keywords, has_keywords)), loop_(set.loops[choice_.position]),
+        shapes_(set, operands_, mask()), weak_(keywords.weak), huge_(keywords.huge), stream_(on) {}
 
   void run(std::span<any_array> results) {
     const auto missing =
@@ -97,6 +119,8 @@ public:
       check(k);
       check_device(operands_[k], stream_, set_.name);
     }
+    if (mask_)
+      check_mask(*mask_);
     for (std::size_t k = 0; k < set_.inputs; ++k)
       if (operands_[k].scalar)
         convert_scalar(k);
@@ -109,20 +133,33 @@ public:
     for (std::size_t k = 0; k < operands_.size(); ++k)
       if (needs_temporary(k, given))
         use_temporary(k);
-    const loop_run whole = {loop_,           set_.inputs,
-                            operands_,       {choice_.types.data(), operands_.size()},
-                            shapes_.outer(), stream_};
+    if (mask_ && is_overwritten(*mask_, given))
+      copy_mask(*mask_);
+    const loop_run whole = {
+        loop_,           set_.inputs, operands_, {choice_.types.data(), operands_.size()},
+        shapes_.outer(), stream_,     mask()};
     if (set_.layout)
       run_on_cores(whole, shapes_.cores());
     else
       run_elementwise(whole);
     for (std::size_t k = set_.inputs; k < operands_.size(); ++k)
       if (operands_[k].data != given[k].data)
-        copy_elements(*loop_.kernel_for(core::loop_role::copy), operands_[k], given[k], stream_);
+        copy(operands_[k], given[k]);
   }
 
 private:
   bool is_view(std::size_t k) const { return loop_.parameters[k].kind() == type_kind::array; }
+  const operand* mask() const { return mask_ ? &*mask_ : nullptr; }
+
+  void copy(const operand& from, const operand& to) const {
+    copy_elements(*loop_.kernel_for(core::loop_role::copy), from, to, stream_);
+  }
+
+  void check_mask(const operand& mask) const {
+    if (!takes_mask(loop_))
+      refuse("'", set_.name, "' was built by a Kiln that had no where; compile it again");
+    check_device(mask, stream_, set_.name);
+  }
 
   void check(std::size_t k) const {
     const operand& given = operands_[k];
@@ -140,6 +177,10 @@ private:
   void convert_scalar(std::size_t k) {
     operand& given = operands_[k];
     const core::type wanted = choice_.types[k];
+    if ((huge_ >> k & 1) && wanted.is_integer())
+      refuse("argument ", k + 1, " of '", set_.name,
+             "': an integer of more than 64 bits is out of ", "range for ", wanted.spelling(),
+             "; pass a float");
     if (wanted.size() <= detail::wide_bytes) {
       // A weak integer may have gone to a narrower one.
       if ((weak_ >> k & 1) && given.element.is_integer() && wanted.is_integer()) {
@@ -185,10 +226,19 @@ private:
       // An input may be the array that the result replaces.
       any_array made = allocate(k, shapes_.output_shape(k), order);
       operands_[k] = operand(made.view());
+      if (mask_)
+        clear(operands_[k]);
       if (next->data())
         temporaries_.push_back(std::move(*next));
       *next++ = std::move(made);
     }
+  }
+
+  void clear(const operand& output) {
+    operand zero(temporaries_.emplace_back(zeros(stream_, to_public(output.element), {})).view());
+    zero.shape = zero.strides = output.shape;
+    std::ranges::fill(zero.strides, 0);
+    copy(zero, output);
   }
 
   /// A thread reads its inputs before it writes, so only other elements are a hazard.
@@ -203,12 +253,15 @@ private:
     });
   }
 
+  bool is_overwritten(const operand& input, std::span<const operand> given) const {
+    return std::ranges::any_of(given.subspan(set_.inputs), [&](const operand& output) {
+      return is_overwritten(input, output);
+    });
+  }
+
   bool needs_temporary(std::size_t k, std::span<const operand> given) const {
     const operand& array = given[k];
-    if (k < set_.inputs &&
-        std::ranges::any_of(
-            given.subspan(set_.inputs),
-            [&](const operand& output) { return is_overwritten(array, output); }))
+    if (k < set_.inputs && is_overwritten(array, given))
       return true;
     // A gufunc sees the memory itself.
     const core::type parameter = loop_.parameters[k];
@@ -224,15 +277,26 @@ private:
     operands_[k] = operand(temporaries_.emplace_back(allocate(k, given.shape, order)).view());
     // A gufunc may leave part of an output as it is, or read it.
     if (k < set_.inputs || core::casts_within_kind(given.element, choice_.types[k]))
-      copy_elements(*loop_.kernel_for(core::loop_role::copy), given, operands_[k], stream_);
+      copy(given, operands_[k]);
+  }
+
+  void copy_mask(operand& mask) {
+    const operand given = mask;
+    const extents order = plain_order(given.rank());
+    mask = operand(
+        temporaries_.emplace_back(allocate_array(given.element, given.shape, order, stream_))
+            .view());
+    copy(given, mask);
   }
 
   const loop_set& set_;
   operand_list operands_;
+  std::optional<operand> mask_;
   core::loop_choice choice_;
   const loop& loop_;
   call_shapes shapes_;
   std::uint32_t weak_;
+  std::uint32_t huge_;
   stream_ref stream_;
   std::byte scalars_[detail::max_ufunc_operands][detail::wide_bytes];
   std::list<any_array> temporaries_;
@@ -274,7 +338,15 @@ ufunc::ufunc(detail::text name, const void* caller)
 
 void ufunc::call_any(const any_argument* arguments, std::size_t count, any_array* results,
                      std::size_t result_count, std::uint32_t weak) const {
-  runtime::call(entry_->loops(), {arguments, count}, weak, stream_).run({results, result_count});
+  runtime::call(entry_->loops(), {arguments, count}, {.weak = weak}, /*has_keywords=*/false,
+                stream_)
+      .run({results, result_count});
+}
+
+void ufunc::call_any(const any_argument* arguments, std::size_t count, any_array* results,
+                     std::size_t result_count, const detail::ufunc_keywords& keywords) const {
+  runtime::call(entry_->loops(), {arguments, count}, keywords, /*has_keywords=*/true, stream_)
+      .run({results, result_count});
 }
 
 const char* ufunc::name() const noexcept { return entry_->name.c_str(); }

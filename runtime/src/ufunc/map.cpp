@@ -11,8 +11,11 @@ namespace {
 using core::loop_role;
 using detail::plan_tile;
 
+/// A `masked_plan` is laid out as if its mask were one more operand.
 template <class Operand>
-using largest_plan = detail::map_plan<Operand, detail::max_ufunc_operands>;
+using largest_plan = detail::map_plan<Operand, detail::max_ufunc_operands + 1>;
+static_assert(offsetof(detail::masked_plan<detail::max_ufunc_operands>, mask) ==
+              sizeof(largest_plan<detail::plan_operand>) - sizeof(detail::plan_operand));
 
 constexpr index_t max_items = detail::max_plan_threads;
 constexpr index_t shortest_tiled_axis = plan_tile / 4;
@@ -36,12 +39,16 @@ public:
       pack_size_ = std::min<index_t>(pack_size_, detail::wide_pack_size(run.types[k].size()));
       has_casts_ |= plan_.operands[k].cast.stored != detail::number_code::none;
     }
+    plan_.operands[run.operands.size()] = {};
+    plan_.operands[run.operands.size() - 1].value[0] = run.mask != nullptr;
   }
 
   void launch(nest part) {
     if (part.axes.empty())
       part.axes.push_back({});
     plan_.width = static_cast<std::uint32_t>(part.axes[0].extent);
+    if (run_.mask)
+      return start(loop_role::map, part);
     if (is_wide(part)) {
       part.coarsen(0, pack_size_);
       return start(loop_role::map_wide, part);
@@ -123,9 +130,18 @@ void launch_items(kernel& target, const nest& whole, Plan& plan, stream_ref on) 
 
 } // namespace
 
+bool takes_mask(const loop& chosen) {
+  const kernel* const general = chosen.kernel_for(loop_role::map);
+  return general && general->description.parameters.at(0).size ==
+                        sizeof(detail::masked_plan<1>) +
+                            (chosen.parameters.size() - 1) * sizeof(detail::plan_operand);
+}
+
 void run_elementwise(const loop_run& run) {
   elementwise_launcher launcher(run);
   nest whole = nest::broadcast(run.operands, run.shape);
+  if (run.mask)
+    whole.add(*run.mask);
   whole.simplify(run.inputs);
   whole.split(max_items, detail::plan_rank, [&](const nest& part) { launcher.launch(part); });
 }

@@ -13,7 +13,11 @@ struct loop_run {
   std::span<const core::type> types; ///< the loop's, for each operand's elements
   std::span<const index_t> shape;    ///< to which they broadcast; not empty
   stream_ref stream;
+  const operand* mask = nullptr; ///< the loop runs only where this is true
 };
+
+/// False for a gufunc, and for a loop that an earlier Kiln built.
+bool takes_mask(const loop& chosen);
 
 void run_elementwise(const loop_run& run);
 

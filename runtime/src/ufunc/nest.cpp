@@ -10,16 +10,18 @@ namespace kiln::runtime {
 nest nest::broadcast(std::span<const operand> operands, std::span<const index_t> shape,
                      std::span<const std::size_t> cores) {
   nest whole;
-  whole.operand_count = operands.size();
-  std::ranges::transform(operands, whole.data.begin(), &operand::data);
-  for (std::size_t d = shape.size(); d-- > 0;) {
-    nest_axis& axis = whole.axes.push_back({shape[d]});
-    for (std::size_t k = 0; k < operands.size(); ++k)
-      if (operands[k].data)
-        axis.strides[k] =
-            operands[k].broadcast_stride(d, shape.size(), cores.empty() ? 0 : cores[k]);
-  }
+  for (std::size_t d = shape.size(); d-- > 0;)
+    whole.axes.push_back({shape[d]});
+  for (std::size_t k = 0; k < operands.size(); ++k)
+    whole.add(operands[k], cores.empty() ? 0 : cores[k]);
   return whole;
+}
+
+void nest::add(const operand& array, std::size_t core) {
+  const std::size_t rank = axes.size();
+  for (std::size_t d = 0; array.data && d < rank; ++d)
+    axes[rank - 1 - d].strides[operand_count] = array.broadcast_stride(d, rank, core);
+  data[operand_count++] = array.data;
 }
 
 extents nest::natural_order(std::size_t first_voter) const {

@@ -15,6 +15,8 @@ struct nest {
   /// Over `shape`, to which `operands` broadcast; `cores` counts the last axes that each keeps out.
   static nest broadcast(std::span<const operand> operands, std::span<const index_t> shape,
                         std::span<const std::size_t> cores = {});
+  /// One more operand, for a nest that still has the axes that `broadcast` gave it.
+  void add(const operand& array, std::size_t core = 0);
 
   /// Positions in `axes`, the one with the shortest strides first. Where the operands from
   /// `first_voter` on disagree, the order stays.

@@ -11,17 +11,25 @@ void call_shapes::refuse_shapes(const Parts&... parts) const {
     if (is_given(k))
       shapes += concat(k == 0 ? "" : ", ", k < set_.inputs ? "" : "output ",
                        shape_text(operands_[k].shape));
+  if (mask_)
+    shapes += ", where " + shape_text(mask_->shape);
   refuse("'", set_.name, "' ", set_.layout ? set_.layout->text + " " : "",
          "cannot take the shapes ", shapes, ": ", parts...);
 }
 
-call_shapes::call_shapes(const loop_set& set, std::span<const operand> operands)
-    : set_(set), operands_(operands) {
+call_shapes::call_shapes(const loop_set& set, std::span<const operand> operands,
+                         const operand* mask)
+    : set_(set), operands_(operands), mask_(mask) {
   for (std::size_t k = 0; k < operands.size(); ++k) {
     cores_.push_back(set.layout ? set.layout->operands[k].size() : 0);
-    if (is_given(k))
-      broadcast(k);
+    if (!is_given(k))
+      continue;
+    if (operands[k].rank() < cores_[k])
+      refuse_shapes(operand_name(k), " needs at least ", cores_[k], " dimensions");
+    broadcast({operands[k].shape.data(), operands[k].rank() - cores_[k]});
   }
+  if (mask)
+    broadcast(mask->shape);
   index_t count = 1;
   for (const index_t extent : outer_)
     if (__builtin_mul_overflow(count, std::max<index_t>(extent, 1), &count))
@@ -43,21 +51,18 @@ std::string call_shapes::operand_name(std::size_t position) const {
                                 : concat("output ", position - set_.inputs + 1);
 }
 
-void call_shapes::broadcast(std::size_t position) {
-  const operand& given = operands_[position];
-  if (given.rank() < cores_[position])
-    refuse_shapes(operand_name(position), " needs at least ", cores_[position], " dimensions");
-  const std::size_t rank = given.rank() - cores_[position];
+void call_shapes::broadcast(std::span<const index_t> shape) {
+  const std::size_t rank = shape.size();
   while (outer_.size() < rank)
     outer_.insert(0, 1);
   for (std::size_t d = 0; d < rank; ++d) {
     index_t& extent = outer_[outer_.size() - rank + d];
-    if (given.shape[d] < 0)
+    if (shape[d] < 0)
       refuse_shapes("an extent is negative");
     if (extent == 1)
-      extent = given.shape[d];
-    else if (given.shape[d] != 1 && given.shape[d] != extent)
-      refuse_shapes("the extents ", extent, " and ", given.shape[d], " do not broadcast");
+      extent = shape[d];
+    else if (shape[d] != 1 && shape[d] != extent)
+      refuse_shapes("the extents ", extent, " and ", shape[d], " do not broadcast");
   }
 }
 

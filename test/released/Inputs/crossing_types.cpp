@@ -13,6 +13,9 @@
 #include <kiln/round_trip.hpp>
 #include <kiln/variable.hpp>
 
+#if __has_include(<kiln/detail/ufunc_keywords.hpp>)
+#include <kiln/detail/ufunc_keywords.hpp>
+#endif
 #if __has_include(<kiln/graph.hpp>)
 #include <kiln/graph.hpp>
 #include <kiln/ipc.hpp>
@@ -24,4 +27,7 @@ struct crossing_templates {
   kiln::view<const double, 3, kiln::c_order> contiguous;
   kiln::detail::map_plan<kiln::detail::plan_operand, 3> elementwise;
   kiln::detail::map_plan<kiln::detail::core_operand, 2> on_cores;
+#if __has_include(<kiln/detail/ufunc_keywords.hpp>)
+  kiln::detail::masked_plan<3> with_mask;
+#endif
 } samples;

@@ -30,6 +30,11 @@ union alignas(T) slot {
   KILN_DETAIL_INLINE void set(const Same& value) noexcept {
     __builtin_memcpy(bytes, static_cast<const void*>(__builtin_addressof(value)), sizeof(T));
   }
+  /// NumPy takes any byte but zero as true, while a `bool` must hold 0 or 1.
+  KILN_DETAIL_INLINE void make_valid() noexcept {
+    if constexpr (std::is_same_v<T, bool>)
+      bytes[0] = bytes[0] != 0;
+  }
 
   unsigned char bytes[sizeof(T)];
 };

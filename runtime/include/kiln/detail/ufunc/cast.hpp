@@ -122,7 +122,9 @@ template <class T>
 KILN_DETAIL_INLINE T read_number(const void* at, const plan_cast& cast) noexcept {
   T value{};
   with_number(cast.stored, [&]<class Stored>(Stored* /*tag*/) KILN_DETAIL_INLINE_LAMBDA {
-    if constexpr (is_castable<Stored, T>)
+    if constexpr (std::is_same_v<Stored, bool>) // NumPy takes any byte but zero as true
+      value = detail::cast_number<T>(*static_cast<const unsigned char*>(at) != 0, cast);
+    else if constexpr (is_castable<Stored, T>)
       value = detail::cast_number<T>(*static_cast<const Stored*>(at), cast);
   });
   return value;

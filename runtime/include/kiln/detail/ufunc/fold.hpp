@@ -29,6 +29,7 @@ struct folder {
 
   KILN_DETAIL_INLINE static slot<T> convert(slot<Element> element) {
     slot<T> value;
+    element.make_valid();
     value.set(static_cast<T>(*element));
     return value;
   }

@@ -47,6 +47,7 @@ struct elementwise<Function, Inputs, Codes, sequence<Ks...>, Ts...> {
     }
   }
   KILN_DETAIL_INLINE static void apply(slot<Ts>&... values) {
+    (values.make_valid(), ...);
     call(make_sequence<Inputs>{}, make_sequence<count - Inputs>{}, values...);
   }
 
@@ -165,13 +166,16 @@ struct elementwise<Function, Inputs, Codes, sequence<Ks...>, Ts...> {
 template <auto Function, int Inputs, __uint128_t Codes, class... Ts>
 using elementwise_loop = elementwise<Function, Inputs, Codes, make_sequence<sizeof...(Ts)>, Ts...>;
 
-/// An element a thread, with any strides and casts.
+/// An element a thread, with any strides, casts and mask.
 template <auto Function, int Inputs, __uint128_t Codes, class... Ts>
-KILN_DETAIL_PLANNED_KERNEL void map(slot<map_plan<plan_operand, sizeof...(Ts)>> bytes) {
-  const auto& plan = *bytes;
-  if (const std::uint32_t item = plan_thread(); item < plan.space.count)
-    elementwise_loop<Function, Inputs, Codes, Ts...>::template single<false>(
-        plan, locate(plan.space, plan.operands, item), 0, slot<Ts>{}...);
+KILN_DETAIL_PLANNED_KERNEL void map(slot<masked_plan<sizeof...(Ts)>> bytes) {
+  const auto& [plan, mask] = *bytes;
+  const std::uint32_t item = plan_thread();
+  const bool has_mask = plan.operands[sizeof...(Ts) - 1].value[0] != 0;
+  if (item >= plan.space.count || (has_mask && *locate(plan.space, mask, item).at[0] == 0))
+    return;
+  elementwise_loop<Function, Inputs, Codes, Ts...>::template single<false>(
+      plan, locate(plan.space, plan.operands, item), 0, slot<Ts>{}...);
 }
 
 /// A pack a thread. Along axis 0 each operand is contiguous and aligned, or does not vary.
@@ -210,6 +214,7 @@ template <class T>
 KILN_DETAIL_INLINE T core_argument(const T* /*tag*/, char* at, const core_operand& operand) {
   slot<T> value;
   detail::load_input(value, at, operand);
+  value.make_valid();
   return *value;
 }
 

@@ -97,6 +97,15 @@ struct map_plan {
   Operand operands[Count];
 };
 
+/// The plan of the general kernel, which skips each element whose mask is zero. A libkiln from
+/// before masks leaves that unset, so it counts only if the last operand has a `value`, which an
+/// output has no other use for. libkiln tells a kernel from before masks by the size of its plan.
+template <int Count>
+struct masked_plan {
+  map_plan<plan_operand, Count> plan;
+  plan_operand mask[1];
+};
+
 /// One pass of a reduction. An item is a chunk of one run of elements, and yields one element.
 struct reduce_plan {
   plan_space space;
