@@ -19,6 +19,9 @@ inline constexpr CudaConstraint cudaConstraints[] = {
     {'h', 2, "rQ"}, {'r', 4, "r"}, {'f', 4, "rx"}, {'l', 8, "rl"}, {'d', 8, "rv"}, {'q', 16, "rq"},
 };
 
+/// Those of C++, which PTX shares with the host's assembly.
+bool hasOnlyComments(llvm::StringRef text);
+
 /// Judges by the first instruction or directive of `text`.
 bool looksLikePtx(llvm::StringRef text);
 

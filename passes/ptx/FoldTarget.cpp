@@ -8,6 +8,8 @@
 //
 //   br label %plain                           ; after, for sm_75
 #include "passes/Passes.h"
+#include "passes/analysis/Descriptions.h"
+#include "passes/analysis/Reachability.h"
 #include "passes/ir/Diagnostic.h"
 #include "passes/ir/InlinePtx.h"
 #include "passes/ir/Kernels.h"
@@ -29,6 +31,9 @@ namespace kiln {
 namespace {
 
 using Functions = SetVector<Function*>;
+
+constexpr StringLiteral askCapability = "__kiln_target_sm";
+constexpr StringLiteral askExactness = "__kiln_target_is_exact";
 
 /// Replaces the calls of `name` in the functions that are `chosen`, and adds those to `changed`.
 void replaceCalls(Module& module, StringRef name, function_ref<bool(const Function&)> chosen,
@@ -58,8 +63,8 @@ Functions answer(Module& module, std::optional<Target> gpu,
         module, question, chosen,
         [&](CallBase& call) { return ConstantInt::get(call.getType(), value); }, &asking);
   };
-  answerWith("__kiln_target_sm", gpu ? gpu->capability : 0);
-  answerWith("__kiln_target_is_exact", gpu && gpu->reach == Target::Reach::Exact);
+  answerWith(askCapability, gpu ? gpu->capability : 0);
+  answerWith(askExactness, gpu && gpu->reach == Target::Reach::Exact);
   replaceCalls(module, ptxNotice, chosen, nullptr);
   replaceCalls(module, "__kiln_shared_address", chosen, [&](CallBase& call) {
     IRBuilder<> builder(&call);
@@ -145,6 +150,22 @@ void fold(Module& module, std::optional<Target> gpu, ModuleAnalysisManager& anal
   prune(module, analyses);
 }
 
+/// A pointer that no GPU's branch writes through may be written in the CPU's.
+void forgetUnwrittenPointers(Module& module, ModuleAnalysisManager& analyses) {
+  if (!module.getFunction(askCapability) && !module.getFunction(askExactness))
+    return;
+  const GlobalSet asking = ReferenceGraph(module).reaching([](Function& function) {
+    return is_contained({askCapability, askExactness}, function.getName());
+  });
+  for (Function* kernel : kernelsOf(module)) {
+    if (!asking.contains(kernel))
+      continue;
+    core::kernel description = descriptionOf(*kernel, analyses);
+    description.unwritten_pointers.clear();
+    setDescription(*kernel, description);
+  }
+}
+
 } // namespace
 
 void foldGpuTarget(Module& module, ModuleAnalysisManager& analyses) {
@@ -152,6 +173,7 @@ void foldGpuTarget(Module& module, ModuleAnalysisManager& analyses) {
 }
 
 void foldCpuTarget(Module& module, ModuleAnalysisManager& analyses) {
+  forgetUnwrittenPointers(module, analyses);
   fold(module, std::nullopt, analyses);
 }
 

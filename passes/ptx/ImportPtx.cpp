@@ -45,13 +45,16 @@ public:
       const Operand operand = {bit_cast<detail::ptx_shape>(number(position)),
                                number(position + count), call.getArgOperand(position + 2 * count)};
       if (operand.shape.role == Role::effects)
-        stated = static_cast<PtxEffects>(operand.constant);
+        stated.push_back(static_cast<PtxEffects>(operand.constant));
       else
         operands.push_back(operand);
     }
   }
 
   Error run() {
+    if (stated.size() > 1)
+      return createStringError("kiln::ptx takes only one of kiln::effects");
+    stated.resize(1, PtxEffects::unstated);
     for (const Operand& operand : operands)
       for (const unsigned element : seq(operand.registers()))
         registers.push_back({typeOf(operand),
@@ -71,8 +74,8 @@ public:
     if (Error error = text->giveOwnScope())
       return error;
 
-    const SmallVector<Value*> results =
-        emitStatement(builder, *text, registers, effectsOf(*text, stated), /*isCudaSyntax=*/false);
+    const SmallVector<Value*> results = emitStatement(
+        builder, *text, registers, effectsOf(*text, stated.front()), /*isCudaSyntax=*/false);
     const auto* next = results.begin();
     for (const Operand& operand : operands)
       if (operand.shape.role != Role::in)
@@ -139,7 +142,7 @@ private:
   IRBuilder<> builder;
   SmallVector<Operand> operands;
   SmallVector<PtxRegister> registers;
-  PtxEffects stated = PtxEffects::unstated;
+  SmallVector<PtxEffects, 1> stated;
 };
 
 /// The header's functions have no lines.

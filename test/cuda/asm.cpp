@@ -104,7 +104,7 @@ __global__ void snippets(results* all, const float* in, unsigned* count) {
   unsigned (copy)([](unsigned (x)) { float y; asm("{ .reg .b32 l; mov.u32 l, %laneid; cvt.rn.f32.u32 %0, l; }" : "=f"(y)); return x + unsigned(y); }(1));
   out.tentative = copy;
 
-  asm volatile("// a comment");
+  asm volatile("// a comment\n/* and another */");
   asm volatile("red.global.add.u32 [%0], 1;" :: "l"(__cvta_generic_to_global(count)));
   if (t >= 8)
     asm("exit;");

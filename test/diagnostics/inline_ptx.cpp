@@ -25,6 +25,7 @@ void texts(int x, short narrow, const int* address) {
   kiln::ptx<"pmevent %1;", int>(x);                     // import-error {{the PTX never names its output %0}}
   kiln::ptx<"mov.b32 %0, 1", int>();                    // import-error {{the PTX lacks a ';' at its end}}
   kiln::ptx<"{ trap;">();                               // import-error {{the braces of the PTX do not match}}
+  kiln::ptx<"">(kiln::effects::any, kiln::effects::none); // import-error {{takes only one of kiln::effects}}
   asm("mov.b32 %0, %1;" : "=r"(x) : "r"(narrow));       // import-error {{operand %1 of the PTX has 2 bytes, but its constraint 'r' is for 4}}
   asm("ld.u32 %0, [%1];" : "=r"(x) : "r"(address));     // import-error {{has 8 bytes, but its constraint 'r' is for 4}}
   asm("mov.b32 %0, %1;" : "=r"(x) : "n"(x));            // import-error {{must be an integral constant expression}}

@@ -15,7 +15,7 @@ define internal i1 @has_copies() "kiln-outlined"="has_copies" {
 ; CPU-LABEL: @guarded
 ; CPU-NOT: asm
 ; CPU: call void @plain
-define void @guarded() "kiln-outlined"="guarded" "kiln-kernel"="guarded" {
+define void @guarded() "kiln-outlined"="guarded" "kiln-export"="guarded" {
   %variable = alloca i8
   %has = call i1 @has_copies()
   %byte = zext i1 %has to i8
@@ -39,7 +39,7 @@ slow:
 ; CPU-LABEL: @reassigned
 ; CPU: store i32 0, ptr %variable
 ; CPU: br i1 %test
-define void @reassigned(i1 %other) "kiln-outlined"="reassigned" "kiln-kernel"="reassigned" {
+define void @reassigned(i1 %other) "kiln-outlined"="reassigned" "kiln-export"="reassigned" {
   %variable = alloca i32
   %exact = call i32 @__kiln_target_is_exact()
   store i32 %exact, ptr %variable

@@ -24,6 +24,7 @@ unsigned exported_count(unsigned x) {
 
 #include "check.hpp"
 
+#include <kiln/detail/interpreter.hpp>
 #include <kiln/kiln.hpp>
 
 [[kiln::vectorize]] int spread(int a, int b) {
@@ -34,6 +35,11 @@ unsigned exported_count(unsigned x) {
 
 [[kiln::kernel]] void from_other_file(kiln::view<unsigned> x) { x(0) = reversed(x(0)); }
 [[kiln::kernel]] void from_export(kiln::view<unsigned> x) { x(1) = exported_count(x(1)); }
+
+[[kiln::kernel]] void with_scratch(int* scratch) {
+  if (!kiln::target::sm())
+    *scratch = 1;
+}
 
 struct results {
   int sm;
@@ -90,6 +96,7 @@ int main(int count, char** /*arguments*/) {
     return kiln::ptx<"mov.u32 %0, 0;", int>();
   CHECK_EQ(kiln::target::sm(), 0);
   CHECK_EQ(reversed(1), 1U << 31);
+  CHECK(kiln::detail::may_write(reinterpret_cast<const void*>(with_scratch), 0));
 
   const auto in = kiln::to_device({1.f, 2.f, 3.f, 4.f});
   auto out = kiln::zeros<results>(1);

@@ -8,6 +8,7 @@
 #include "passes/Passes.h"
 #include "passes/gpu/portability/VectorElements.h"
 #include "passes/ir/Kernels.h"
+#include "passes/ptx/CudaSyntax.h"
 #include "passes/ptx/Statement.h"
 
 #include "llvm/IR/InlineAsm.h"
@@ -21,7 +22,7 @@ namespace {
 
 bool doesNothing(StringRef text) {
   return all_of(split(text, '\n'), [](StringRef line) {
-    line = line.split('#').first.split("//").first.trim(" \t;");
+    line = line.split('#').first.trim(" \t;");
     return line.empty() || is_contained({"nop", "pause", "rep; nop", "rep nop"}, line);
   });
 }
@@ -123,7 +124,7 @@ void lowerHostAssembly(Module& module, ModuleAnalysisManager& /*analyses*/) {
       if (!call || !call->isInlineAsm() || isInlinePtx(*call))
         continue;
       const auto& assembly = *cast<InlineAsm>(call->getCalledOperand());
-      if (doesNothing(assembly.getAsmString()))
+      if (doesNothing(assembly.getAsmString()) || hasOnlyComments(assembly.getAsmString()))
         passThrough(*call, assembly.ParseConstraints(), mayWait && assembly.hasSideEffects());
       else
         lowerArithmetic(*call, assembly.getAsmString(), assembly.ParseConstraints());

@@ -28,14 +28,24 @@ std::string symbolFor(StringRef general, StringRef variant, bool hasParameters) 
   return start + "N4kiln" + counted(variant) + "E";
 }
 
+/// All that a launch must do in the same way for one symbol. Code that asks for its target may
+/// differ in any of this between architectures.
+auto launchOf(const core::variant& variant) {
+  core::hidden_argument_list arguments = variant.hidden_arguments;
+  llvm::erase(arguments,
+              core::hidden_argument::failure_report); // it comes last, and may be ignored
+  return std::tuple(arguments, variant.divisors, variant.merged_threads, variant.merged_rows,
+                    variant.interleaves, variant.keeps_blocks, variant.any_block,
+                    variant.swaps_axes, variant.packed_blocks);
+}
+
 void giveFinalName(Variant& variant, const core::kernel& owner) {
   core::variant& built = variant.description;
   const auto [general, own] = variant.code->getName().rsplit('$');
-  // One symbol has one list of arguments, on all architectures.
   const auto isTaken = [&] {
     return variant.code->getParent()->getNamedValue(built.symbol) ||
            any_of(owner.variants, [&](const core::variant& each) {
-             return each.symbol == built.symbol && each.divisors != built.divisors;
+             return each.symbol == built.symbol && launchOf(each) != launchOf(built);
            });
   };
   std::string name = own.str();
