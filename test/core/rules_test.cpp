@@ -101,6 +101,30 @@ TEST(overload, explains_a_tie_the_same_in_any_order) {
   } while (std::ranges::next_permutation(order).found);
 }
 
+TEST(overload, lists_the_nearest_candidate_first) {
+  const candidate all[] = {{list_of("(float32[:], float32[:])")},
+                           {list_of("(int8[:, :], int8[:, :])")},
+                           {list_of("(int8[:], int8[:])")}};
+  EXPECT_EQ(nearest_candidate({"f", list_of("(int8[:], const int8[:])")}, all), 2);
+  EXPECT_TRUE(is_refused(resolve_overload({"f", list_of("(int8[:], const int8[:])")}, all),
+                         "candidates:\n  f(int8[:], int8[:]): argument 2"));
+}
+
+TEST(overload, breaks_only_ties_by_weak_numbers) {
+  const auto best = [](const char* arguments, std::span<const candidate> all, std::uint64_t weak) {
+    return best_candidates({.name = "f", .arguments = list_of(arguments), .weak = weak}, all);
+  };
+  const candidate all[] = {{list_of("(int16,)")},
+                           {list_of("(int32,)")},
+                           {list_of("(float32,)")},
+                           {list_of("(float64,)")}};
+  const auto narrow = std::span(all).first(3);
+  EXPECT_EQ(best("(int64,)", narrow, 0).size(), 3);
+  EXPECT_EQ(best("(int64,)", narrow, 1), std::vector<std::size_t>{1});
+  EXPECT_EQ(best("(float64,)", narrow, 1), std::vector<std::size_t>{2});
+  EXPECT_EQ(best("(int64,)", all, 1), best("(int64,)", all, 0));
+}
+
 TEST(overload, checks_a_single_signature_with_defaults) {
   const candidate only[] = {{list_of("(int32, float32)"), 1}};
   const auto call = [&](const char* arguments, overload_mode mode = overload_mode::any) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace kiln::core {
 namespace {
@@ -14,7 +15,9 @@ struct rating {
   enum class fit : std::uint8_t { viable, bad_argument, bad_count };
 
   fit outcome = fit::viable;
+  std::size_t distance = 0;               ///< of the arguments that rule it out
   std::array<std::size_t, 3> counts = {}; ///< unsafe, safe, promote
+  std::array<std::size_t, 2> weak = {};   ///< changes of kind, and bytes lost
   std::size_t bad_position = 0;
 
   auto operator<=>(const rating&) const = default;
@@ -30,17 +33,39 @@ std::size_t required_count(const candidate& target) {
   return target.parameters.size() - std::min(target.default_count, target.parameters.size());
 }
 
+/// An array whose only fault is its layout or constness is nearer than one of other elements.
+std::size_t distance_between(type from, type to) {
+  if (from.kind() != to.kind())
+    return 4;
+  if (to.kind() != type_kind::array)
+    return 2;
+  return 1 + (from.element().matches(to.element()) ? 0 : 2) + (from.rank() == to.rank() ? 0 : 1);
+}
+
+void rate_weak(type from, type to, rating& made) {
+  const type wanted = to.kind() == type_kind::optional ? to.element() : to;
+  made.weak[0] +=
+      wanted.is_integer() != from.is_integer() || wanted.is_floating() != from.is_floating();
+  made.weak[1] += from.size() - std::min(from.size(), wanted.size());
+}
+
 rating rate(const overload_call& call, const candidate& target) {
   const std::size_t count = call.arguments.size();
   if (count < required_count(target) || count > target.parameters.size())
-    return {rating::fit::bad_count};
+    return {rating::fit::bad_count,
+            std::max(count, required_count(target)) - std::min(count, target.parameters.size())};
   rating made;
   for (std::size_t i = 0; i < count; ++i) {
     const conversion kind = call.rules->rate(call.arguments[i], target.parameters[i]);
-    if (kind > worst_allowed(call.mode))
-      return {rating::fit::bad_argument, {}, i};
-    if (kind != conversion::exact)
+    if (kind > worst_allowed(call.mode)) {
+      if (std::exchange(made.outcome, rating::fit::bad_argument) == rating::fit::viable)
+        made.bad_position = i;
+      made.distance += distance_between(call.arguments[i], target.parameters[i]);
+    } else if (kind != conversion::exact) {
       ++made.counts[static_cast<std::size_t>(conversion::unsafe) - static_cast<std::size_t>(kind)];
+      if (call.is_weak(i))
+        rate_weak(call.arguments[i], target.parameters[i], made);
+    }
   }
   return made;
 }
@@ -86,14 +111,21 @@ std::string explain(const overload_call& call, const candidate& target, const ra
          " safe, " + std::to_string(rated.counts[2]) + " promoting";
 }
 
-failure explain_failure(const overload_call& call, std::span<const candidate> candidates,
-                        bool is_ambiguous) {
+/// For each candidate, its rating and its line of a failure.
+std::vector<std::pair<rating, std::string>> lines_for(const overload_call& call,
+                                                      std::span<const candidate> candidates) {
   std::vector<std::pair<rating, std::string>> lines;
   lines.reserve(candidates.size());
   for (const candidate& target : candidates) {
     const rating rated = rate(call, target);
     lines.emplace_back(rated, signature(call.name, target) + ": " + explain(call, target, rated));
   }
+  return lines;
+}
+
+failure explain_failure(const overload_call& call, std::span<const candidate> candidates,
+                        bool is_ambiguous) {
+  auto lines = lines_for(call, candidates);
   std::ranges::sort(lines);
 
   const std::string name = "'" + std::string(call.name) + "'";
@@ -122,6 +154,11 @@ std::vector<std::size_t> best_candidates(const overload_call& call,
     best.push_back(i);
   }
   return best;
+}
+
+std::size_t nearest_candidate(const overload_call& call, std::span<const candidate> candidates) {
+  const auto lines = lines_for(call, candidates);
+  return static_cast<std::size_t>(std::ranges::min_element(lines) - lines.begin());
 }
 
 result<std::size_t> resolve_overload(const overload_call& call,

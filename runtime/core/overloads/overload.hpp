@@ -18,6 +18,11 @@ struct overload_call {
   std::span<const type> arguments;
   overload_mode mode = overload_mode::any;
   const conversion_rules* rules = &conversion_rules::standard();
+  /// A bit for each argument that is a number without a width of its own, as Python's are. It
+  /// breaks a tie in favour of the widest parameter of its own kind.
+  std::uint64_t weak = 0;
+
+  bool is_weak(std::size_t position) const { return position < 64 && (weak >> position & 1); }
 };
 
 /// The positions of the viable candidates with the fewest unsafe, then safe, then promoting
@@ -25,9 +30,12 @@ struct overload_call {
 std::vector<std::size_t> best_candidates(const overload_call& call,
                                          std::span<const candidate> candidates);
 
+/// The position of the candidate that a failure lists first. There is at least one.
+std::size_t nearest_candidate(const overload_call& call, std::span<const candidate> candidates);
+
 /// The position of the one best candidate. A failure's first line says what was passed; each of the
-/// others gives a candidate's rating or what ruled it out, in an order that `candidates` cannot
-/// change.
+/// others gives a candidate's rating or what ruled it out, the nearest first, in an order that
+/// `candidates` cannot change.
 result<std::size_t> resolve_overload(const overload_call& call,
                                      std::span<const candidate> candidates);
 

@@ -30,7 +30,7 @@ void overload_set::add_rules(std::span<const conversion_rule> rules) {
 }
 
 result<std::size_t> overload_set::resolve(std::string_view name, std::span<const type> arguments,
-                                          overload_mode mode) const {
+                                          overload_mode mode, std::uint64_t weak) const {
   if (problem_)
     return *problem_;
   // The plugin may see only a declaration, whose place is not the definition's. So that both give
@@ -39,8 +39,15 @@ result<std::size_t> overload_set::resolve(std::string_view name, std::span<const
   for (candidate& each : shown)
     if (std::ranges::count(candidates_, each.parameters, &candidate::parameters) == 1)
       each.location.clear();
-  return resolve_overload(
-      {name, arguments, mode, extended_ ? &*extended_ : &conversion_rules::standard()}, shown);
+  return resolve_overload({name, arguments, mode, &rules(), weak}, shown);
+}
+
+std::size_t overload_set::nearest(std::span<const type> arguments, overload_mode mode) const {
+  return nearest_candidate({"", arguments, mode, &rules()}, candidates_);
+}
+
+const conversion_rules& overload_set::rules() const {
+  return extended_ ? *extended_ : conversion_rules::standard();
 }
 
 } // namespace kiln::core

@@ -14,10 +14,13 @@ public:
 
   /// The position of the best kernel, in the order of `add`.
   result<std::size_t> resolve(std::string_view name, std::span<const type> arguments,
-                              overload_mode mode) const;
+                              overload_mode mode, std::uint64_t weak = 0) const;
+  /// Of the kernel that a failure lists first.
+  std::size_t nearest(std::span<const type> arguments, overload_mode mode) const;
 
 private:
   type parse(std::string_view spelling);
+  const conversion_rules& rules() const;
 
   std::vector<candidate> candidates_;
   std::optional<conversion_rules> extended_;

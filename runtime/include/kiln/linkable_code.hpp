@@ -42,10 +42,11 @@ public:
     return value;
   }
 
-private:
+  /// The same, for a size that is known only at run time.
   void write_bytes(const std::string& symbol, const void* value, std::size_t bytes) const;
   void read_bytes(const std::string& symbol, void* value, std::size_t bytes) const;
 
+private:
   const state* state_;
 };
 

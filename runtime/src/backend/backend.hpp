@@ -29,6 +29,7 @@ namespace kiln::runtime {
 class host_call;
 struct kernel;
 struct module;
+struct strided_copy;
 
 /// Every function may be called from many threads. A back end is never destroyed.
 class backend {
@@ -61,6 +62,8 @@ public:
   virtual void release_cached_memory() = 0;
   /// Between any two kinds of memory. With no stream, it follows all other work and then waits.
   virtual void copy(const void* from, void* to, std::size_t bytes, const stream_ref* on) = 0;
+  /// Within memory that the stream's device reaches.
+  virtual void copy_strided(const strided_copy& copy, stream_ref on) = 0;
   /// `variable` is the host's address of a tagged variable, or of a part of one. Nothing is
   /// running.
   virtual void read_variable(const void* variable, void* value, std::size_t bytes) = 0;

@@ -5,6 +5,7 @@
 #include "src/backend/blocks.hpp"
 #include "src/backend/callbacks.hpp"
 #include "src/backend/process.hpp"
+#include "src/backend/strided_copy.hpp"
 #include "src/cpu/graphs.hpp"
 #include "src/cpu/launch.hpp"
 #include "src/cpu/memory.hpp"
@@ -71,6 +72,9 @@ public:
     auto shape = shape_of(target, request);
     if (!shape)
       return;
+    if (shape->has_clusters() && cpu::max_resident_blocks(*shape) == 0) [[unlikely]]
+      refuse("cannot launch '", target.description.name,
+             "': under ThreadSanitizer a cluster has at most ", max_block_threads, " threads");
     if (needs_resident_limit(target.description, request))
       fit_resident(target.description, request, cpu::max_resident_blocks(*shape), *shape);
     if (launch_settings::get().logs) [[unlikely]]
@@ -107,6 +111,14 @@ public:
     if (!on)
       synchronize();
     std::memcpy(to, from, bytes);
+  }
+  void copy_strided(const strided_copy& copy, stream_ref /*on*/) override {
+    graph* const captured = graph::being_captured();
+    if (!captured)
+      return copy.run_on_host();
+    captured->holdings.keep_array_at(copy.from);
+    captured->holdings.keep_array_at(copy.to);
+    captured->add([copy] { copy.run_on_host(); });
   }
   void read_variable(const void* variable, void* value, std::size_t bytes) override {
     std::memcpy(value, variable, bytes);

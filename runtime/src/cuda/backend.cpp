@@ -4,6 +4,7 @@
 
 #include "src/backend/callbacks.hpp"
 #include "src/cuda/copies.hpp"
+#include "src/cuda/copy_kernel.hpp"
 #include "src/cuda/graphs.hpp"
 #include "src/cuda/launch.hpp"
 #include "src/cuda/loading.hpp"
@@ -74,6 +75,9 @@ public:
     });
   }
 
+  void copy_strided(const strided_copy& copy, stream_ref on) override {
+    queue_strided_copy(contexts_, copy, on);
+  }
   void read_variable(const void* variable, void* value, std::size_t bytes) override {
     cuda::read_variable(contexts_.current(), variable, value, bytes);
   }

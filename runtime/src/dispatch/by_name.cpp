@@ -2,12 +2,15 @@
 //
 // Each distinct call that has ever resolved has an entry. Entries are never removed, so they are
 // read without a lock; one is trusted only if no library was loaded or unloaded since it was bound.
+#include <kiln/detail/interpreter.hpp>
+
 #include "src/device/active_backend.hpp"
 #include "src/dispatch/resolve.hpp"
 #include "src/types/handles.hpp"
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace kiln::runtime {
 namespace {
@@ -22,16 +25,19 @@ const void* key_of(const any_argument& argument) {
 
 struct call {
   call(const call_site& given, argument_list arguments, call* older)
-      : name(given.name), conversion_rules(given.conversion_rules),
-        site{name, given.mode, conversion_rules, given.kernel, given.is_picked, given.library},
-        next(older) {
+      : name(given.name), conversion_rules(given.conversion_rules), keywords(given.keywords),
+        site(given), next(older) {
+    site.name = name;
+    site.conversion_rules = conversion_rules;
+    site.keywords = keywords;
     for (const any_argument& argument : arguments)
       keys.push_back(key_of(argument));
   }
 
   const std::string name;
   const std::string conversion_rules;
-  const call_site site;
+  const std::string keywords;
+  call_site site; ///< refers to the strings above
   std::vector<const void*> keys;
   call* const next;
   std::atomic<const binding*> bound = nullptr;
@@ -73,7 +79,7 @@ call* find(const std::atomic<call*>& bucket, const call_site& site, argument_lis
     // The kernel owns it: another thread may still be using the entry's last binding.
     std::shared_ptr<const binding>& owned = target.bindings[entry];
     if (!owned)
-      owned = std::make_shared<binding>(runtime::bind(target, arguments));
+      owned = std::make_shared<binding>(runtime::bind(target, site, arguments));
     bound = owned.get();
     entry->bound.store(bound, std::memory_order_release);
     entry->generation.store(module_generation(), std::memory_order_release);
@@ -96,12 +102,19 @@ void launch(const call_site& site, const detail::launch_descriptor& described,
 
   const std::size_t count = arguments.size() + bound.defaults.size();
   auto** const objects = static_cast<const void**>(__builtin_alloca((count + 1) * sizeof(void*)));
-  const void** next = std::ranges::transform(arguments, objects, &any_argument::object).out;
-  for (const auto& [make, size, alignment] : bound.defaults) {
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    objects[bound.positions[i]] = arguments[i].object;
+  for (const auto& [position, make, size, alignment] : bound.defaults) {
     std::size_t room = size + alignment;
     void* object = __builtin_alloca(room);
     make(std::align(alignment, size, object, room));
-    *next++ = object;
+    objects[position] = object;
+  }
+  for (const auto& [position, is_signed] : bound.rounded) {
+    auto* const number = static_cast<double*>(__builtin_alloca(sizeof(double)));
+    const void* const given = std::exchange(objects[position], number);
+    *number = is_signed ? static_cast<double>(*static_cast<const std::int64_t*>(given))
+                        : static_cast<double>(*static_cast<const std::uint64_t*>(given));
   }
 
   alignas(parameter_block_alignment) std::byte block[core::max_parameter_block_bytes];
@@ -139,9 +152,18 @@ void detail::launch_named(const kernel_name& name, const calling_file& caller,
 void detail::launch_in(loaded_library library, const kernel_name& name,
                        const launch_descriptor& launch, const any_argument* arguments,
                        std::size_t count) {
-  runtime::launch(
-      {.name = runtime::to_string_view(name.name), .mode = name.mode, .library = library}, launch,
-      {arguments, count});
+  launch_interpreted(library, name, launch, arguments, count, 0, {});
+}
+
+void detail::launch_interpreted(loaded_library library, const kernel_name& name,
+                                const launch_descriptor& launch, const any_argument* arguments,
+                                std::size_t count, std::uint64_t weak, text keywords) {
+  runtime::launch({.name = runtime::to_string_view(name.name),
+                   .mode = name.mode,
+                   .library = library,
+                   .weak = weak,
+                   .keywords = runtime::to_string_view(keywords)},
+                  launch, {arguments, count});
 }
 
 void detail::launch_picked(const void* kernel, const launch_descriptor& launch,

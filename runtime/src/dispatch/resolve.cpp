@@ -1,9 +1,12 @@
 #include "src/dispatch/resolve.hpp"
 
 #include "core/overloads/overload_set.hpp"
+#include "src/dispatch/keywords.hpp"
+#include "src/dispatch/remedy.hpp"
 #include "src/types/handles.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace kiln::runtime {
 namespace {
@@ -64,18 +67,58 @@ kernel& choose(const call_site& site, std::string_view name, std::span<const cor
   if (!site.conversion_rules.empty())
     overloads.add_rules(value_of(core::read_kernel(site.conversion_rules)).conversions);
   std::vector<kernel*> distinct;
+  std::vector<core::kernel> as_called;
+  std::set<std::string> misnamed;
   for (kernel* each : members) {
     overloads.add_rules(each->description.conversions);
     const auto is_copy = [&](const kernel* known) { return is_same_function(*known, *each); };
-    if (std::ranges::none_of(distinct, is_copy)) {
-      distinct.push_back(each);
-      overloads.add(each->description);
+    if (std::ranges::any_of(distinct, is_copy))
+      continue;
+    const auto order = order_of_call(each->description, types.size(), site.keywords);
+    if (!order) {
+      misnamed.insert(order.error().message);
+      continue;
     }
+    distinct.push_back(each);
+    core::kernel& reordered = as_called.emplace_back();
+    reordered.location = each->description.location;
+    for (const std::size_t position : *order)
+      reordered.parameters.push_back(each->description.parameters[position]);
+    overloads.add(reordered);
   }
-  const auto best = overloads.resolve(name, types, static_cast<core::overload_mode>(site.mode));
-  if (!best)
-    throw detail::overload_error(best.error().message.c_str());
-  return *distinct[*best];
+  if (distinct.empty()) {
+    std::string message = concat("no overload of '", name, "' takes these keywords; candidates:");
+    for (const std::string& line : misnamed)
+      message += "\n  " + line;
+    throw detail::overload_error(message.c_str());
+  }
+
+  const auto mode = static_cast<core::overload_mode>(site.mode);
+  const auto best = overloads.resolve(name, types, mode, site.weak);
+  if (best)
+    return *distinct[*best];
+  std::string message = best.error().message;
+  // For C++, the plugin and the runtime give the same words.
+  if (site.library)
+    message += remedy(as_called[overloads.nearest(types, mode)].parameters, types);
+  throw detail::overload_error(message.c_str());
+}
+
+binding::default_argument default_of(const kernel& target, std::size_t position) {
+  const core::parameter& left_out = target.description.parameters[position];
+  const detail::module_record& record = target.owner.record;
+  if (!left_out.default_value || *left_out.default_value >= record.address_count)
+    refuse("cannot launch '", target.description.name, "': its definition at ",
+           target.description.location, " has no default for '", left_out.name, "'");
+  const void* const maker = record.addresses[*left_out.default_value];
+  return {position, reinterpret_cast<detail::default_maker>(const_cast<void*>(maker)),
+          left_out.size, left_out.alignment};
+}
+
+bool is_inexact(const core::parameter& wanted) {
+  const core::type whole = value_of(core::parse_type(wanted.type));
+  const core::type number = whole.kind() == core::type_kind::optional ? whole.element() : whole;
+  return number.is_floating() || number.is_complex();
 }
 
 } // namespace
@@ -106,28 +149,40 @@ void resolve(const call_site& site, std::span<const any_argument> arguments,
            hint_for_unknown(name));
 }
 
-binding bind(kernel& target, std::span<const any_argument> arguments) {
+binding bind(kernel& target, const call_site& site, std::span<const any_argument> arguments) {
   const core::kernel& description = target.description;
-  std::vector<core::parameter> described;
-  for (const any_argument& argument : arguments)
-    described.push_back(parameter_of(argument.described));
-  core::result<core::packing_plan> plan =
-      core::packing_plan::converting(described, description.parameters);
+  const std::size_t count = arguments.size();
+  if (count > description.parameters.size())
+    refuse("cannot launch '", description.name, "': ", count, " arguments are too many for ",
+           description.parameters.size(), " parameters");
+  std::vector<std::size_t> order = value_of(order_of_call(description, count, site.keywords));
+
+  // A default that comes before a keyword's parameter is an argument of its parameter's own type.
+  std::vector<core::parameter> described = description.parameters;
+  std::size_t described_count = 0;
+  std::vector<binding::rounded_argument> rounded;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t position = order[i];
+    const core::type given = to_core(arguments[i].described.type);
+    const bool is_rounded = i < 64 && (site.weak >> i & 1) != 0 && given.is_integer() &&
+                            given.size() == 8 && is_inexact(description.parameters[position]);
+    if (is_rounded)
+      rounded.push_back({position, given.is_signed_integer()});
+    described[position] = is_rounded
+                              ? parameter_of({to_public(core::type(core::type_kind::float64))})
+                              : parameter_of(arguments[i].described);
+    described_count = std::max(described_count, position + 1);
+  }
+  core::result<core::packing_plan> plan = core::packing_plan::converting(
+      std::span(described).first(described_count), description.parameters);
   if (!plan)
     refuse("cannot launch '", description.name, "': ", plan.error().message);
 
-  binding bound = {&target, std::move(*plan), {}};
-  const detail::module_record& record = target.owner.record;
-  for (const core::parameter& left_out :
-       std::span(description.parameters).subspan(arguments.size())) {
-    if (!left_out.default_value || *left_out.default_value >= record.address_count)
-      refuse("cannot launch '", description.name, "': its definition at ", description.location,
-             " has no default for '", left_out.name, "'");
-    const void* const maker = record.addresses[*left_out.default_value];
-    bound.defaults.push_back({reinterpret_cast<detail::default_maker>(const_cast<void*>(maker)),
-                              left_out.size, left_out.alignment});
-  }
-  return bound;
+  std::vector<binding::default_argument> defaults;
+  for (const std::size_t position : std::span(order).subspan(count))
+    defaults.push_back(default_of(target, position));
+  order.resize(count);
+  return {&target, std::move(*plan), std::move(order), std::move(defaults), std::move(rounded)};
 }
 
 } // namespace kiln::runtime

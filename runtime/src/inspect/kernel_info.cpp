@@ -80,22 +80,23 @@ property property_of(const core::kernel& owner, const core::variant& build) {
 } // namespace
 
 kernel_info info_of(const core::manifest& owner, const core::kernel& description) {
-  kernel_info made = {
-      .name = description.name,
-      .signature = core::signature_of(description),
-      .symbol = description.symbol,
-      .location = description.location,
-      .source = owner.source,
-      .architectures = owner.architectures,
-      .parameters = {},
-      .parameter_bytes = description.block_bytes,
-      .static_shared_bytes = description.static_shared_bytes,
-      .cooperative = description.cooperative,
-      .resources = {},
-      .properties = properties_of(
-          description, {"name", "symbol", "location", "address", "mergeable", "parameters",
-                        "element_types", "cooperative", "static_shared_bytes", "cpu", "needs",
-                        "resources", "variants", "part", "hidden_arguments"})};
+  kernel_info made = {.name = description.name,
+                      .signature = core::signature_of(description),
+                      .symbol = description.symbol,
+                      .location = description.location,
+                      .source = owner.source,
+                      .architectures = owner.architectures,
+                      .parameters = {},
+                      .parameter_bytes = description.block_bytes,
+                      .static_shared_bytes = description.static_shared_bytes,
+                      .cooperative = description.cooperative,
+                      .resources = {},
+                      .properties =
+                          properties_of(description, {"name", "symbol", "location", "address",
+                                                      "mergeable", "parameters", "element_types",
+                                                      "cooperative", "static_shared_bytes", "cpu",
+                                                      "needs", "resources", "variants", "part",
+                                                      "hidden_arguments", "unwritten_pointers"})};
   for (const core::variant& build : description.variants)
     made.properties.push_back(property_of(description, build));
   for (const std::uint32_t position : description.needs.imports)
