@@ -30,6 +30,10 @@ long labs(long x) { return __builtin_elementwise_abs(x); }
 long long llabs(long long x) { return __builtin_elementwise_abs(x); }
 long imaxabs(long x) { return labs(x); }
 
+int ffs(int x) { return __builtin_ffs(x); }
+int ffsl(long x) { return __builtin_ffsl(x); }
+int ffsll(long long x) { return __builtin_ffsll(x); }
+
 struct DivisionOfInts : Division<int> {};
 struct DivisionOfLongs : Division<long> {};
 DivisionOfInts div(int a, int b) { return {divide(a, b)}; }
