@@ -3,12 +3,18 @@ if(NOT KILN_BUILD_PYTHON OR NOT compiler_loads_plugin)
 endif()
 find_package(Python REQUIRED COMPONENTS Interpreter)
 
-foreach(name IN ITEMS kernels other ufuncs)
+foreach(name IN ITEMS host_api kernels operations other ufuncs)
   add_library(python_${name} MODULE ${name}.cpp)
   kiln_enable(python_${name})
 endforeach()
+add_library(python_layer_norm MODULE "${PROJECT_SOURCE_DIR}/examples/layer_norm/kernels.cpp")
+kiln_enable(python_layer_norm)
 
-set(pytest "${Python_EXECUTABLE}" -m pytest "${CMAKE_CURRENT_SOURCE_DIR}")
+# PyTorch and JAX take seconds to import, so only one test does that.
+set(with_frameworks "${CMAKE_CURRENT_SOURCE_DIR}/test_jax.py" "${CMAKE_CURRENT_SOURCE_DIR}/test_torch.py"
+  "${CMAKE_CURRENT_SOURCE_DIR}/test_ufunc_frameworks.py")
+list(TRANSFORM with_frameworks PREPEND --ignore= OUTPUT_VARIABLE without_frameworks)
+set(pytest "${Python_EXECUTABLE}" -m pytest "${CMAKE_CURRENT_SOURCE_DIR}" ${without_frameworks})
 set(environment
   "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
   "KILN_CXX=${CMAKE_CXX_COMPILER}"
@@ -16,6 +22,8 @@ set(environment
   "KILN_TEST_LIBRARIES=$<TARGET_FILE_DIR:python_kernels>")
 kiln_add_program_test(python COMMAND ${pytest} -k "not test_install and not test_compile"
   PROPERTIES ENVIRONMENT "${environment}")
+add_test(NAME python_frameworks COMMAND "${Python_EXECUTABLE}" -m pytest ${with_frameworks})
+set_tests_properties(python_frameworks PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")
 # These spend their time in the compiler, so they are not repeated on the emulator.
 add_test(NAME python_compile COMMAND ${pytest} -k test_compile)
 add_test(NAME python_install COMMAND ${pytest} -k test_install)

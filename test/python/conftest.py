@@ -16,6 +16,11 @@ def lib(libraries):
 
 
 @pytest.fixture(scope="session")
+def host_api(libraries):
+    return kiln.load(libraries / "libpython_host_api.so")
+
+
+@pytest.fixture(scope="session")
 def ufuncs(libraries):
     return kiln.load(libraries / "libpython_ufuncs.so")
 

@@ -102,9 +102,9 @@ def test_buffers(lib):
 @pytest.mark.parametrize(
     "x, message",
     [
-        (np.zeros(2, ">f8"), "argument 2: .*big-endian"),
+        (np.zeros(2, ">f8"), "argument 2.*big-endian"),
         (np.zeros(2, object), "cannot hold"),
-        (np.ma.zeros(2), "argument 2: .*mask"),
+        (np.ma.zeros(2), "argument 2.*mask"),
         (np.zeros(17, np.uint8)[1:].view(np.float64), "aligned"),
     ],
 )

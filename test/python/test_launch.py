@@ -91,10 +91,10 @@ def test_no_match_lists_the_candidates(lib):
 def test_values_must_survive(lib):
     fill = lib.outer.inner.fill
     assert first(fill, -128) == -128
-    for value, message in [(300, "300"), (1.5, "1.5"), (2**63, "argument 2: .*int64")]:
+    for value, message in [(300, "300"), (1.5, "1.5"), (2**64, "argument 2.*int64")]:
         with pytest.raises(kiln.ArgumentError, match=message):
             first(fill, value)
-    with pytest.raises(TypeError, match="argument 2: .*not list"):
+    with pytest.raises(TypeError, match="argument 2.*not list"):
         first(fill, [1])
 
 
@@ -121,7 +121,7 @@ def test_structs(lib, either_path):
     lib.run[1, 1](dataclasses.make_dataclass("Job", job)(**job | {"scale": 2}))
     assert out[0] == 181
     for change, error, message in [
-        ({"extra": 1}, TypeError, "argument 1: the struct has the fields"),
+        ({"extra": 1}, TypeError, "argument 1.*the struct has the fields"),
         ({"picks": [1]}, ValueError, "takes 2 items"),
         ({"picks": [0, 2**15]}, ValueError, "element 1: .*32768"),
         ({"weights": np.zeros(3)}, TypeError, "field 'weights': float64.* does not convert"),

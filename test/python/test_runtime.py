@@ -120,9 +120,9 @@ def test_two_gpus(libraries):
         assert y.copy_to_host() == 4 and kiln.current_device() == 0
 
         here = kiln.zeros(1)
-        with pytest.raises(kiln.ArgumentError, match="2: .* GPU 1, but the current one is 0"):
+        with pytest.raises(kiln.ArgumentError, match="2.* GPU 1, but the current one is 0"):
             lib.axpy[1, 1](1, x, here)
-        with pytest.raises(kiln.ArgumentError, match="argument 3: .* GPU 0, but the stream's is 1"):
+        with pytest.raises(kiln.ArgumentError, match="argument 3.* GPU 0, but the stream's is 1"):
             lib.axpy[1, 1, far](1, x, here)
         foreign = types.SimpleNamespace(__cuda_array_interface__=x.__cuda_array_interface__)
         with pytest.raises(kiln.ArgumentError, match="argument 2 .* GPU 1, which GPU 0 cannot"):

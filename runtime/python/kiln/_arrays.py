@@ -1,25 +1,27 @@
 """Arrays in the device's memory."""
 
 import dataclasses
+import functools
 import math
 import operator
-from collections.abc import Iterable
-from typing import Any, SupportsIndex
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
 from ._dtypes import dtype_of, type_of
-from ._protocols import DLPACK_CPU, DLPACK_CUDA, LEGACY_DEFAULT_STREAM, host_array
-
-Shape = SupportsIndex | Iterable[SupportsIndex]
+from ._errors import ArgumentError
+from ._layouts import Integers, Layout, Order, Shape, check_order, integers, normal_axes
+from ._protocols import DLPACK_CPU, DLPACK_CUDA, LEGACY_DEFAULT_STREAM, adapt, host_array
 
 
 class DeviceArray(_core.Array):
-    """Owns its memory. Other libraries view it through DLPack or the CUDA array interface.
+    """Owns its memory, or views another array's and keeps that alive.
 
-    Work on it is ordered on the stream that it was made with.
+    Work on it is ordered on the stream that it was made with. Other libraries view it through
+    DLPack or the CUDA array interface.
     """
 
     __slots__ = ()
@@ -30,7 +32,7 @@ class DeviceArray(_core.Array):
 
     @property
     def strides(self) -> tuple[int, ...]:
-        """In bytes. A ufunc's result follows the order of its inputs; any other is in C order."""
+        """In bytes."""
         return tuple(self._strides)
 
     @property
@@ -44,6 +46,28 @@ class DeviceArray(_core.Array):
     @property
     def dtype(self) -> np.dtype[Any]:
         return dtype_of(self._element)
+
+    @property
+    def itemsize(self) -> int:
+        return self._element.size
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.itemsize
+
+    @property
+    def flags(self) -> dict[str, bool]:
+        return {
+            "C_CONTIGUOUS": self.is_c_contiguous(),
+            "F_CONTIGUOUS": self.is_f_contiguous(),
+            "WRITEABLE": not self._read_only,
+        }
+
+    def is_c_contiguous(self) -> bool:
+        return self._layout.is_contiguous("C")
+
+    def is_f_contiguous(self) -> bool:
+        return self._layout.is_contiguous("F")
 
     @property
     def device_id(self) -> int:
@@ -63,13 +87,235 @@ class DeviceArray(_core.Array):
         return bool(self.copy_to_host())
 
     def __repr__(self) -> str:
-        return f"<kiln.DeviceArray of {self._element} with shape {self.shape}>"
+        """With the elements that NumPy would show, unless a capture forbids the wait."""
+        summary = f"shape={self.shape}, dtype={self._element}"
+        try:
+            values = self._text()
+        except (ArgumentError, ImportError):
+            values = "..."
+        return f"DeviceArray({values}, {summary})"
 
-    def copy_to_host(self) -> NDArray[Any]:
-        """Waits for the work on the array, and raises any failure of it."""
-        host = np.empty(self.shape, self.dtype)
-        self._download(host_array(host))
-        return host
+    def _text(self) -> str:
+        options = np.get_printoptions()
+        is_long = self.size > options["threshold"]
+        kept = options["edgeitems"] + 1
+        shown: list[int] = []
+        shape: list[int] = []
+        strides: list[int] = []
+        for extent, stride in zip(self.shape, self.strides, strict=True):
+            # One more axis picks between the two ends, so that one copy fetches all corners.
+            is_cut = is_long and extent > 2 * kept
+            shown.append(2 * kept if is_cut else extent)
+            shape += [2, kept] if is_cut else [extent]
+            strides += [(extent - kept) * stride, stride] if is_cut else [stride]
+        corners = self._with(Layout(tuple(shape), tuple(strides), self.itemsize)).copy_to_host()
+        threshold = 0 if is_long else None
+        return np.array2string(
+            corners.reshape(shown), separator=", ", prefix="DeviceArray(", threshold=threshold
+        )
+
+    # Views
+
+    @property
+    def _layout(self) -> Layout:
+        return Layout(self.shape, self.strides, self.itemsize)
+
+    def _with(self, layout: Layout, dtype: np.dtype[Any] | None = None) -> "DeviceArray":
+        element = self._element
+        if dtype is not None:
+            element, layout = type_of(dtype.base), layout.expanded(dtype.shape, dtype.base.itemsize)
+        return DeviceArray(self._part(element, layout.offset, layout.shape, layout.strides))
+
+    def _at(self, key: object) -> "DeviceArray":
+        if not isinstance(key, str):
+            return self._with(self._layout.indexed(key if isinstance(key, tuple) else (key,)))
+        fields = self.dtype.fields
+        if fields is None or key not in fields:
+            raise IndexError(f"the elements, of {self._element}, have no field {key!r}")
+        return self._with(self._layout._replace(offset=fields[key][1]), fields[key][0])
+
+    def __getitem__(self, key: object) -> Any:
+        """A view, as in NumPy. For a single element it waits, and gives a NumPy scalar."""
+        part = self._at(key)
+        indices = key if isinstance(key, tuple) else (key,)
+        if part.ndim > 0 or isinstance(key, str) or any(each is Ellipsis for each in indices):
+            return part
+        element = part.copy_to_host()
+        element.flags.writeable = False  # A write to a field of this copy would be lost.
+        return element[()]
+
+    def __iter__(self) -> Iterator[Any]:
+        if self.ndim != 1:
+            return map(self.__getitem__, range(len(self)))
+        elements = self.copy_to_host()
+        elements.flags.writeable = False
+        return iter(elements)
+
+    def __contains__(self, value: object) -> bool:
+        return value in self.copy_to_host()
+
+    @property
+    def T(self) -> "DeviceArray":  # noqa: N802
+        return self.transpose()
+
+    def transpose(self, *axes: Any) -> "DeviceArray":
+        """A view with the axes in that order, or else reversed."""
+        given = axes[0] if len(axes) == 1 else axes or None
+        order = range(self.ndim)[::-1] if given is None else normal_axes(given, self.ndim)
+        if len(order) != self.ndim:
+            raise ArgumentError(f"the axes {order} are not all {self.ndim} of the array")
+        return self._with(self._layout.picked(order))
+
+    def squeeze(self, axis: Shape | None = None) -> "DeviceArray":
+        """A view without these axes, or without all whose extent is 1."""
+        single = [d for d, extent in enumerate(self.shape) if extent == 1]
+        dropped = single if axis is None else normal_axes(axis, self.ndim)
+        if not set(dropped) <= set(single):
+            raise ArgumentError(f"not all of the axes {dropped} of {self.shape} have the extent 1")
+        return self._with(self._layout.picked([d for d in range(self.ndim) if d not in dropped]))
+
+    def reshape(self, *shape: Any, order: Literal["C", "F", "A"] = "C") -> "DeviceArray":
+        """A view if the strides allow it, and else a copy."""
+        extents = self._layout.completed(integers(shape[0] if len(shape) == 1 else shape))
+        chosen = self._index_order(order)
+        layout = self._layout.reshaped(extents, chosen)
+        if layout is None:
+            return self.copy(chosen).reshape(extents, order=chosen)
+        return self._with(layout)
+
+    def ravel(self, order: Literal["C", "F", "A"] = "C") -> "DeviceArray":
+        """A contiguous array of rank 1, which is a view if this one is contiguous in `order`."""
+        chosen = self._index_order(order)
+        whole = self if self._layout.is_contiguous(chosen) else self.copy(chosen)
+        return whole._with(Layout.dense((self.size,), self.itemsize))
+
+    def _index_order(self, order: str) -> Literal["C", "F"]:
+        check_order(order, "CFA")
+        is_fortran = order == "A" and self.is_f_contiguous() and not self.is_c_contiguous()
+        return "F" if order == "F" or is_fortran else "C"
+
+    def view(self, dtype: DTypeLike) -> "DeviceArray":
+        """The same bytes as elements of another type. Their size changes the last extent."""
+        wanted = np.dtype(dtype)
+        return self._with(self._layout.with_itemsize(wanted.itemsize), wanted)
+
+    def split(self, section: SupportsIndex) -> Iterator["DeviceArray"]:
+        """Views of `section` rows each. The last may have fewer."""
+        if (rows := operator.index(section)) < 1:
+            raise ArgumentError(f"a section has at least one row, not {rows}")
+        return (self._at(slice(start, start + rows)) for start in range(0, len(self), rows))
+
+    def bind(self, stream: object = None) -> "DeviceArray":
+        """A view whose work is ordered on `stream`, after what this one has queued so far."""
+        return DeviceArray(self._with_stream(stream))
+
+    # Copies
+
+    def _fresh(self, shape: Integers, axes: Sequence[int], stream: object) -> "DeviceArray":
+        return arranged(self._allocate_beside(shape, stream), axes)
+
+    def copy(self, order: Order = "C", stream: object = None) -> "DeviceArray":
+        """A new array on the same device."""
+        return self._copied(self._layout.axes(order), stream)
+
+    def _copied(self, axes: Sequence[int], stream: object) -> "DeviceArray":
+        made = self._fresh(self.shape, axes, stream)
+        made._assign(self, stream)
+        return made
+
+    def __copy__(self) -> "DeviceArray":
+        return self.copy("K")
+
+    def __deepcopy__(self, memo: object) -> "DeviceArray":
+        return self.copy("K")
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return functools.partial(to_device, order="K"), (self.copy_to_host(order="K"),)
+
+    def copy_to_host(
+        self, out: NDArray[Any] | None = None, stream: object = None, *, order: Order = "C"
+    ) -> NDArray[Any]:
+        """Fills `out`, or a new array in `order`. Waits, and raises the failure of any kernel.
+
+        With a `stream` and a contiguous `out` from `pinned_array`, it only queues the copy.
+        """
+        if out is None:
+            out = _host_array_in(self.shape, self.dtype, self._layout.axes(order))
+        elif not isinstance(out, np.ndarray):
+            raise TypeError(f"out is a NumPy array, not {type(out).__name__}")
+        elif not out.flags.writeable:
+            raise ArgumentError("out is read-only")
+        target = _plain(out)
+        source = self._matching(target, "out")
+        axes = layout_of(target).axes("K")
+        if not layout_of(target).is_dense(axes):
+            target[...] = source.copy_to_host(stream=stream, order="K")
+            return out
+        if not source._layout.is_dense(axes):
+            source = source._copied(axes, stream)
+        source._transfer(host_array(target), uploads=False, stream=stream, call="copy_to_host")
+        return out
+
+    def copy_to_device(self, source: object, stream: object = None) -> None:
+        """Fills this array from one of the same dtype and shape, on the host or a device.
+
+        It waits for a copy from the host, unless that is a `pinned_array` and there is a `stream`.
+        """
+        given = _either(source)
+        self._matching(given, "the source")._store(given, stream, "copy_to_device")
+
+    def __setitem__(self, key: object, value: object) -> None:
+        """Converts and broadcasts `value`, as NumPy does."""
+        part = self._at(key)
+        given = _either(value, part)
+        if not part._has_elements_of(given):
+            given = np.asarray(given, part.dtype)
+        part._store(given, None, "an assignment from the host")
+
+    def _has_elements_of(self, other: "DeviceArray | NDArray[Any]") -> bool:
+        # The first test needs no ml_dtypes.
+        is_same = isinstance(other, DeviceArray) and str(other._element) == str(self._element)
+        return is_same or self.dtype == other.dtype
+
+    def _matching(self, other: "DeviceArray | NDArray[Any]", role: str) -> "DeviceArray":
+        """This array in the shape of `other`, which may differ by extents of 1."""
+        if not self._has_elements_of(other):
+            raise TypeError(f"{role} has {other.dtype}, not {self.dtype}; convert it with astype")
+        if other.shape == self.shape:
+            return self
+        if [n for n in other.shape if n != 1] != [n for n in self.shape if n != 1]:
+            raise ArgumentError(f"{role} has the shape {other.shape}, not {self.shape}")
+        return self.reshape(other.shape)
+
+    def _store(self, source: "DeviceArray | NDArray[Any]", stream: object, call: str) -> None:
+        """`source` has the same dtype."""
+        if self._read_only:
+            raise ArgumentError("the array is read-only; write to a copy()")
+        layout_of(source).broadcast(self.shape)
+        if self.size == 0:
+            return
+        if isinstance(source, DeviceArray):
+            near = source.copy("K", stream) if self._may_overlap(source) else source
+        else:
+            axes = self._layout.axes("K")
+            is_direct = source.shape == self.shape and self._layout.is_dense(axes)
+            if not is_direct:
+                axes = layout_of(source).axes("K")
+            near = self if is_direct else self._fresh(source.shape, axes, stream)
+            if stream is not None and not layout_of(source).is_dense(axes):
+                _wait_for(stream)  # It may still be writing the memory that is gathered here.
+            dense = host_array(np.asarray(source.transpose(axes), order="C"))
+            near.transpose(axes)._transfer(dense, uploads=True, stream=stream, call=call)
+        if near is not self:
+            self._assign(near._with(near._layout.broadcast(self.shape)), stream)
+
+    def _may_overlap(self, other: "DeviceArray") -> bool:
+        (begin, end), (other_begin, other_end) = (
+            each._layout._replace(offset=each._address).bounds for each in (self, other)
+        )
+        return begin < other_end and other_begin < end
+
+    # Other libraries
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -86,8 +332,8 @@ class DeviceArray(_core.Array):
             "shape": self.shape,
             "typestr": dtype.str,
             "descr": dtype.descr,
-            "data": (self._address, False),
-            "strides": self.strides,
+            "data": (self._address if self.size else 0, self._read_only),
+            "strides": None if self.is_c_contiguous() else self.strides,
             "stream": self._stream or LEGACY_DEFAULT_STREAM,
         }
 
@@ -108,7 +354,7 @@ class DeviceArray(_core.Array):
         if wanted == (DLPACK_CPU, 0) and (copy or (wanted != own_device and copy is None)):
             exporter, copy = self.copy_to_host(), True
         elif wanted == own_device:
-            source = self._duplicate() if copy else self
+            source = self.copy("K") if copy else self
             if own_device[0] == DLPACK_CPU:
                 _core.synchronize()  # Raises the failure of a kernel.
             elif stream != -1:
@@ -132,34 +378,151 @@ class IpcHandle:
 
     def open(self) -> DeviceArray:
         """The array's very memory, which its own process must keep while the result lives."""
-        return DeviceArray(_core.import_memory(self._memory, *_layout(self.shape, self.dtype)))
+        return DeviceArray(
+            _core.import_memory(self._memory, *element_and_shape(self.shape, self.dtype))
+        )
 
 
-def _layout(shape: Shape, dtype: DTypeLike) -> tuple[_core.Type, list[int]]:
-    extents = map(operator.index, shape if isinstance(shape, Iterable) else [shape])
+def element_and_shape(shape: Shape, dtype: DTypeLike) -> tuple[_core.Type, Integers]:
     whole = np.dtype(dtype)
-    return type_of(whole.base), [*extents, *whole.shape]
+    return type_of(whole.base), integers(shape) + whole.shape
 
 
-def empty(shape: Shape, dtype: DTypeLike = np.float64, stream: object = None) -> DeviceArray:
+def layout_of(array: DeviceArray | NDArray[Any]) -> Layout:
+    return Layout(array.shape, array.strides, array.itemsize)
+
+
+def axes_in(order: Literal["C", "F"], rank: int) -> Sequence[int]:
+    check_order(order, "CF")
+    return range(rank)[:: 1 if order == "C" else -1]
+
+
+def arranged(memory: _core.Array, axes: Sequence[int]) -> DeviceArray:
+    """New memory, with `axes` running from the outermost to the innermost."""
+    made = DeviceArray(memory)
+    if axes == range(len(axes)):
+        return made
+    return made._with(Layout.dense(made.shape, made.itemsize, axes))
+
+
+def _host_array_in(shape: Integers, dtype: np.dtype[Any], axes: Sequence[int]) -> NDArray[Any]:
+    strides = (
+        None if axes == range(len(axes)) else Layout.dense(shape, dtype.itemsize, axes).strides
+    )
+    return np.ndarray(shape, dtype, strides=strides)
+
+
+def _wait_for(stream: object) -> None:
+    marker = _core.Event()
+    marker.record(stream)
+    marker.synchronize()
+
+
+def _plain(array: NDArray[Any]) -> NDArray[Any]:
+    if type(array) is not np.ndarray:
+        host_array(array)  # Refuses a mask.
+    return np.asarray(array)
+
+
+def _either(value: object, model: DeviceArray | None = None) -> DeviceArray | NDArray[Any]:
+    """What is not an array yet takes the dtype of `model`."""
+    if isinstance(value, np.ndarray):
+        return _plain(value)
+    if isinstance(value, DeviceArray) or (
+        _core.current_backend() == "cuda" and is_cuda_array(value)
+    ):
+        return as_cuda_array(value)
+    return _plain(np.asanyarray(value, None if model is None else model.dtype))
+
+
+def _make(
+    shape: Shape, dtype: DTypeLike, order: Literal["C", "F"], zeroed: bool, stream: object
+) -> DeviceArray:
+    element, extents = element_and_shape(shape, dtype)
+    axes = axes_in(order, len(extents))
+    return arranged(_core.allocate(element, extents, zeroed, stream), axes)
+
+
+def _make_like(
+    model: object, dtype: DTypeLike | None, order: Order, zeroed: bool, stream: object
+) -> DeviceArray:
+    element, shape, axes = described_like(model, dtype, order)
+    return arranged(_core.allocate(element, shape, zeroed, stream), axes)
+
+
+def described_like(
+    model: object, dtype: DTypeLike | None, order: Order
+) -> tuple[_core.Type, Integers, Sequence[int]]:
+    """The element type, the shape and the order of the axes for an array like `model`."""
+    array = _either(model)
+    axes = layout_of(array).axes(order)
+    if dtype is None and isinstance(array, DeviceArray):
+        return array._element, array.shape, axes
+    element, shape = element_and_shape(array.shape, array.dtype if dtype is None else dtype)
+    inner = range(len(axes), len(shape))
+    return element, shape, [*axes, *inner] if inner else axes
+
+
+def empty(
+    shape: Shape,
+    dtype: DTypeLike = np.float64,
+    stream: object = None,
+    *,
+    order: Literal["C", "F"] = "C",
+) -> DeviceArray:
     """An array whose elements are not set."""
-    return DeviceArray(_core.allocate(*_layout(shape, dtype), zeroed=False, stream=stream))
+    return _make(shape, dtype, order, False, stream)
 
 
-def zeros(shape: Shape, dtype: DTypeLike = np.float64, stream: object = None) -> DeviceArray:
+def zeros(
+    shape: Shape,
+    dtype: DTypeLike = np.float64,
+    stream: object = None,
+    *,
+    order: Literal["C", "F"] = "C",
+) -> DeviceArray:
     """An array whose bytes are zero."""
-    return DeviceArray(_core.allocate(*_layout(shape, dtype), zeroed=True, stream=stream))
+    return _make(shape, dtype, order, True, stream)
+
+
+def empty_like(
+    model: object, stream: object = None, *, dtype: DTypeLike | None = None, order: Order = "K"
+) -> DeviceArray:
+    """As `empty`, with the shape, dtype and order of an array on the host or a device."""
+    return _make_like(model, dtype, order, False, stream)
+
+
+def zeros_like(
+    model: object, stream: object = None, *, dtype: DTypeLike | None = None, order: Order = "K"
+) -> DeviceArray:
+    """As `zeros`, with the shape, dtype and order of an array on the host or a device."""
+    return _make_like(model, dtype, order, True, stream)
 
 
 def shareable(shape: Shape, dtype: DTypeLike = np.float64) -> DeviceArray:
     """As `zeros`, in memory that `get_ipc_handle` accepts."""
-    return DeviceArray(_core.allocate_shareable(*_layout(shape, dtype)))
+    memory = _core.allocate_zeros(_core.Memory.SHAREABLE, *element_and_shape(shape, dtype))
+    return DeviceArray(memory)
 
 
-def to_device(source: ArrayLike, stream: object = None) -> DeviceArray:
-    """A copy of the host's array."""
-    host = np.asanyarray(source, order="C")
-    described = host_array(host)
-    copy = empty(host.shape, host.dtype, stream)
-    copy._upload(described)
+def to_device(source: ArrayLike, stream: object = None, *, order: Order = "C") -> DeviceArray:
+    """A copy of an array. With `order="K"`, it keeps the order of the axes in memory."""
+    given = _either(source)
+    copy = empty_like(given, stream, order=order)
+    copy._store(given, stream, "kiln.to_device")
     return copy
+
+
+def is_cuda_array(value: object) -> bool:
+    """Whether it is a `DeviceArray`, or has the CUDA array interface."""
+    return isinstance(value, DeviceArray) or hasattr(value, "__cuda_array_interface__")
+
+
+def as_cuda_array(value: object) -> DeviceArray:
+    """A view of another library's array, which must be in memory that kernels reach."""
+    if isinstance(value, DeviceArray):
+        return value
+    memory = adapt(value)
+    if not isinstance(memory, _core.Array):
+        raise TypeError(f"as_cuda_array takes an array, not {type(value).__name__}")
+    return DeviceArray(memory._adopt())

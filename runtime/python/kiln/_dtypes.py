@@ -8,6 +8,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ._core import Type
+from ._errors import ArgumentError
+
+# NumPy has no such types of its own. Kiln spells them as ml_dtypes does.
+ML_DTYPES = ("bfloat16", "float8_e4m3fn", "float8_e5m2")
 
 
 def _spec(dtype: np.dtype[Any]) -> object:
@@ -15,7 +19,7 @@ def _spec(dtype: np.dtype[Any]) -> object:
     if dtype.subdtype is not None:
         return _spec(dtype.base), dtype.shape
     if dtype.names is None or dtype.fields is None:
-        return "bfloat16" if dtype.name == "bfloat16" else dtype.str
+        return dtype.name if dtype.name in ML_DTYPES else dtype.str
     return {
         "names": list(dtype.names),
         "formats": [_spec(dtype[name]) for name in dtype.names],
@@ -26,15 +30,31 @@ def _spec(dtype: np.dtype[Any]) -> object:
 
 @functools.lru_cache(maxsize=256)
 def type_of(dtype: np.dtype[Any]) -> Type:
+    if dtype.hasobject:
+        raise ArgumentError("a device cannot hold Python objects; convert the array with astype")
+    if not dtype.isnative:
+        raise ArgumentError(
+            "a device does not read big-endian numbers; convert the array with "
+            "a.astype(a.dtype.newbyteorder('='))"
+        )
     return Type.from_dtype(repr(_spec(dtype)))
 
 
-def dtype_of(element: Type) -> np.dtype[Any]:
-    spec: DTypeLike
-    if str(element) == "bfloat16":
-        import ml_dtypes  # NumPy has no such type of its own.
+def element_of(dtype: DTypeLike) -> Type:
+    """Also of PyTorch's dtypes, and of the names in `ML_DTYPES` without that package."""
+    if type(dtype).__module__ == "torch":
+        dtype = str(dtype).removeprefix("torch.")
+    if isinstance(dtype, str) and dtype in ML_DTYPES:
+        return Type.from_dtype(repr(dtype))
+    return type_of(np.dtype(dtype))
 
-        spec = ml_dtypes.bfloat16
+
+def dtype_of(element: Type) -> np.dtype[Any]:
+    if str(element) in ML_DTYPES:
+        import ml_dtypes
+
+        spec = getattr(ml_dtypes, str(element))
     else:
         spec = ast.literal_eval(element.spec)
-    return np.dtype(spec)
+    dtype: np.dtype[Any] = np.dtype(spec)
+    return dtype

@@ -53,7 +53,8 @@ def adapt(value: Any) -> object:
         buffer = memoryview(value)
     except TypeError:
         raise TypeError(
-            f"Kiln takes numbers, arrays, None and tuples of these, not {type(value).__name__}"
+            f"Kiln takes numbers, arrays, None and tuples of these, not {type(value).__name__}; "
+            "convert it with numpy.asarray"
         ) from None
     return host_array(np.asarray(buffer))
 
@@ -137,11 +138,6 @@ def refuse_lazy(tensor: Any) -> None:
             raise ArgumentError(f"the tensor's memory lacks its sign; call resolve_{sign}() first")
 
 
-def is_torch_type(kind: type) -> bool:
-    torch = sys.modules.get("torch")
-    return torch is not None and issubclass(kind, torch.Tensor)
-
-
 def carveout(given: Any) -> int:
     if not isinstance(given, str):
         if -1 <= (percent := operator.index(given)) <= 100:
@@ -182,7 +178,7 @@ def stream_handle(stream: Any) -> int:
     return handle
 
 
-def blame(error: BaseException, position: int) -> None:
+def blame(error: BaseException, argument: str) -> None:
     """Makes the message say which argument was refused."""
     if len(error.args) == 1 and isinstance(error.args[0], str):
-        error.args = (f"argument {position}: {error.args[0]}",)
+        error.args = (f"{argument}: {error.args[0]}",)

@@ -2,8 +2,9 @@
 #include "array.hpp"
 
 #include "dlpack.hpp"
+#include "vectors.hpp"
 
-#include <kiln/detail/library.hpp>
+#include <kiln/detail/interpreter.hpp>
 #include <kiln/ipc.hpp>
 
 #include <nanobind/stl/string.h>
@@ -46,6 +47,14 @@ array allocate(type element, const index_vector& shape, bool zeroed, nb::handle 
   return array::owning(std::move(made), stream);
 }
 
+/// With the element type and the device of `model`, and by default its stream.
+array allocate_beside(const array& model, const index_vector& shape, nb::handle stream) {
+  const detail::device_scope there(model.ref.device);
+  const bool inherits = stream_of(stream) == stream_ref() && model.stream_owner.is_valid();
+  return allocate(model.ref.element, shape, false,
+                  inherits ? nb::handle(model.stream_owner) : stream);
+}
+
 /// Making and destroying such memory may wait for the device, and so for a callback.
 array own_shared(const auto& make, type element, const index_vector& shape) {
   any_array made;
@@ -61,10 +70,9 @@ array own_shared(const auto& make, type element, const index_vector& shape) {
           })};
 }
 
-array allocate_shareable(type element, const index_vector& shape) {
-  const auto make = [](auto... layout) {
-    return detail::allocate(detail::memory_kind::shareable, layout..., detail::contents::zeros,
-                            nullptr);
+array allocate_zeros(detail::memory_kind kind, type element, const index_vector& shape) {
+  const auto make = [&](auto... layout) {
+    return detail::allocate(kind, layout..., detail::contents::zeros, nullptr);
   };
   return own_shared(make, element, shape);
 }
@@ -78,22 +86,111 @@ array import_memory(const nb::bytes& given, type element, const index_vector& sh
                     shape);
 }
 
-/// `source` owns its memory, so that has no gaps.
-array duplicate(const array& source) {
-  const array_ref& ref = source.ref;
-  const detail::device_scope there(ref.device);
-  const stream_ref on = or_captured(ref.stream);
-  any_array copy;
-  {
-    const nb::gil_scoped_release released;
-    copy = {&on, ref.element, {ref.shape, ref.rank}, {ref.byte_strides, ref.rank}};
+/// The caller keeps it within the memory of `whole`.
+array part_of(const array& whole, type element, index_t offset, const index_vector& shape,
+              const index_vector& byte_strides) {
+  array part = whole;
+  const array_ref geometry(element, static_cast<char*>(whole.ref.data) + offset, shape);
+  part.ref.element = element;
+  part.ref.data = geometry.data;
+  part.ref.rank = geometry.rank;
+  for (std::size_t d = 0; d < shape.size(); ++d) {
+    part.ref.shape[d] = shape[d];
+    part.ref.byte_strides[d] = byte_strides.at(d);
   }
-  const auto bytes = static_cast<index_t>(copy.size_bytes());
-  constexpr index_t byte_stride = 1;
-  detail::copy({ref.data, 1, 1, &bytes, &byte_stride}, {copy.data(), 1, 1, &bytes, &byte_stride},
-               &on);
-  return array::owning(std::move(copy),
-                       source.stream_owner.is_valid() ? source.stream_owner : nb::none());
+  return part;
+}
+
+/// Another library's array, with all that Kiln knows of its own.
+array adopt(array foreign) {
+  array_ref& ref = foreign.ref;
+  if (ref.where == place::host && !has_gpu())
+    ref.where = place::device;
+  if (ref.where == place::host) {
+    if (!ref.empty() && !detail::is_memory_of(detail::memory_kind::mapped, ref.data) &&
+        !detail::is_memory_of(detail::memory_kind::managed, ref.data))
+      throw nb::type_error("the array is in the host's memory; copy it with kiln.to_device");
+    ref.where = place::device;
+  }
+  if (ref.device < 0)
+    ref.device = detail::device_of(ref.data);
+  return foreign;
+}
+
+stream_ref stream_for(const array_ref& own, stream_ref requested) {
+  const stream_ref on = or_captured(requested == stream_ref() ? own.stream : requested);
+  if (on.device() != own.device)
+    refuse("the array is on GPU " + std::to_string(own.device) + ", but the stream's is " +
+           std::to_string(on.device()));
+  return on;
+}
+
+/// Later work on the array follows what was just queued on `on`.
+void release_to(const array_ref& used, stream_ref on) {
+  if (used.where == place::device_without_stream) {
+    detail::check_wait(on, "a copy with an array whose stream is unknown");
+    on.synchronize();
+  }
+  order(on, used.stream);
+}
+
+array with_stream(array bound, nb::handle stream) {
+  const detail::device_scope there(bound.ref.device);
+  const stream_ref chosen = stream_of(stream);
+  if (chosen != stream_ref())
+    stream_for(bound.ref, chosen);
+  order(bound.ref.stream, chosen);
+  bound.ref.stream = chosen;
+  bound.stream_owner = nb::borrow(stream);
+  return bound;
+}
+
+/// Between the host and `own`, which lay out their elements alike, with no gaps. It waits unless
+/// the host's side is pinned and there is a stream.
+void transfer(const array& own, const array& host, bool uploads, nb::handle stream,
+              const char* call) {
+  const stream_ref requested = stream_of(stream);
+  const nb::gil_scoped_release released;
+  const detail::device_scope there(own.ref.device);
+  const stream_ref on = stream_for(own.ref, requested);
+  const bool waits = requested == stream_ref() ||
+                     !detail::is_memory_of(detail::memory_kind::pinned, host.ref.data);
+  if (waits)
+    detail::check_wait(on, call);
+  order(own.ref.stream, on);
+  if (waits && !uploads)
+    on.synchronize(); // A kernel's failure says more than the copy's.
+  detail::copy_strided((uploads ? host : own).ref.raw(), (uploads ? own : host).ref.raw(), on);
+  if (waits)
+    on.synchronize();
+  else
+    release_to(own.ref, on);
+}
+
+void assign(const array& target, const array& source, nb::handle stream) {
+  const array_ref& to = target.ref;
+  const array_ref& from = source.ref;
+  stream_ref requested = stream_of(stream);
+  const nb::gil_scoped_release released;
+  const bool is_near = from.device == to.device;
+  if (!is_near) {
+    const detail::device_scope far(from.device);
+    detail::check_wait(or_captured(from.stream), "a copy between GPUs");
+    from.stream.synchronize();
+  }
+  const detail::device_scope there(to.device);
+  if (requested == stream_ref() && is_near && detail::is_captured(from.stream))
+    requested = from.stream;
+  const stream_ref on = stream_for(to, requested);
+  order(to.stream, on);
+  if (is_near)
+    order(from.stream, on);
+  detail::copy_strided(from.raw(), to.raw(), on);
+  release_to(to, on);
+  if (is_near)
+    release_to(from, on);
+  else
+    on.synchronize();
 }
 
 std::vector<std::string> field_names(type record) {
@@ -103,15 +200,35 @@ std::vector<std::string> field_names(type record) {
   return names;
 }
 
+/// Names only the kinds that Python's code tells apart.
+const char* kind_of(type given) {
+  switch (given.kind()) {
+  case type_kind::boolean:
+    return "boolean";
+  case type_kind::signed_integer:
+  case type_kind::unsigned_integer:
+  case type_kind::enumeration:
+    return "integer";
+  case type_kind::floating:
+    return "floating";
+  case type_kind::complex:
+    return "complex";
+  case type_kind::pointer:
+    return "pointer";
+  case type_kind::array:
+    return "array";
+  case type_kind::optional:
+    return "optional";
+  default:
+    return "other";
+  }
+}
+
 /// Zero unless `whole` is a nested array.
 std::size_t item_count(type whole) {
   return whole.kind() == type_kind::nested_array && whole.size() > 0
              ? whole.size() / whole.element().size()
              : 0;
-}
-
-detail::raw_view raw(const array_ref& ref) {
-  return {ref.data, ref.element.size(), static_cast<int>(ref.rank), ref.shape, ref.byte_strides};
 }
 
 } // namespace
@@ -152,7 +269,6 @@ array array::owning(any_array memory, nb::handle stream) {
 }
 
 void bind_arrays(nb::module_& module) {
-  using without_gil = nb::call_guard<nb::gil_scoped_release>;
   const auto stream = nb::arg("stream").none();
 
   nb::class_<type>(module, "Type")
@@ -163,14 +279,28 @@ void bind_arrays(nb::module_& module) {
                   })
       .def("by_value", detail::passed_by_value)
       .def_prop_ro("spec", [](type self) { return self.dtype().spec; })
+      .def_prop_ro("size", [](type self) { return self.size(); })
       .def_prop_ro("field_names", field_names)
       .def_prop_ro("item_count", item_count)
+      .def_prop_ro("kind", kind_of)
+      .def_prop_ro("element", &type::element)
+      .def_prop_ro("needs_c_order",
+                   [](type self) {
+                     return self.kind() == type_kind::pointer || holds_vectors(self) ||
+                            self.layout() == layout_kind::c_order;
+                   })
       .def("__str__", [](type self) { return self.spelling(); });
 
   nb::enum_<place>(module, "Place")
       .value("HOST", place::host)
       .value("DEVICE", place::device)
       .value("DEVICE_WITHOUT_STREAM", place::device_without_stream);
+
+  nb::enum_<detail::memory_kind>(module, "Memory")
+      .value("PINNED", detail::memory_kind::pinned)
+      .value("MAPPED", detail::memory_kind::mapped)
+      .value("MANAGED", detail::memory_kind::managed)
+      .value("SHAREABLE", detail::memory_kind::shareable);
 
   nb::class_<array>(module, "Array")
       .def(nb::init<const array&>())
@@ -199,28 +329,16 @@ void bind_arrays(nb::module_& module) {
             order(self.ref.stream, stream_of(other));
           },
           stream)
-      .def(
-          "_upload",
-          [](const array& self, const array& host) {
-            const detail::device_scope there(self.ref.device);
-            detail::check_wait(self.ref.stream, "kiln.to_device");
-            detail::upload(raw(host.ref), self.ref.data, &self.ref.stream);
-            self.ref.stream.synchronize();
-          },
-          without_gil())
-      .def(
-          "_download",
-          [](const array& self, const array& host) {
-            const detail::device_scope there(self.ref.device);
-            detail::check_wait(or_captured(self.ref.stream), "copy_to_host");
-            self.ref.stream.synchronize();
-            detail::download(raw(self.ref), host.ref.data, &self.ref.stream);
-          },
-          without_gil())
-      .def("_duplicate", duplicate)
+      .def_prop_ro("_read_only", [](const array& self) { return self.ref.read_only; })
+      .def("_part", part_of)
+      .def("_adopt", adopt)
+      .def("_with_stream", with_stream, stream)
+      .def("_allocate_beside", allocate_beside, nb::arg("shape"), stream)
+      .def("_transfer", transfer, nb::arg("host"), nb::arg("uploads"), stream, nb::arg("call"))
+      .def("_assign", assign, nb::arg("source"), stream)
       .def("_export_memory",
            [](const array& self) {
-             const detail::memory_name name = detail::export_memory(raw(self.ref));
+             const detail::memory_name name = detail::export_memory(self.ref.raw());
              return nb::bytes(&name, sizeof name);
            })
       .def("_exporter", export_dlpack);
@@ -228,7 +346,7 @@ void bind_arrays(nb::module_& module) {
   module.def("wrap", wrap, nb::arg("owner"), nb::arg("element"), nb::arg("address"),
              nb::arg("shape"), nb::arg("strides"), nb::arg("read_only"), nb::arg("place"), stream);
   module.def("allocate", allocate, nb::arg("element"), nb::arg("shape"), nb::arg("zeroed"), stream);
-  module.def("allocate_shareable", allocate_shareable);
+  module.def("allocate_zeros", allocate_zeros);
   module.def("import_memory", import_memory);
   module.def("mark_copied", mark_copied);
   module.def("import_dlpack", import_dlpack, nb::arg("capsule"), nb::arg("read_only"));

@@ -26,6 +26,10 @@ struct array_ref {
   bool empty() const;
   /// Throws if kernels cannot reach the memory.
   any_view view() const;
+  /// Points into this object.
+  detail::raw_view raw() const {
+    return {data, element.size(), static_cast<int>(rank), shape, byte_strides};
+  }
 
   type element;
   void* data;

@@ -1,8 +1,11 @@
 #include "call.hpp"
 
+#include "cupy.hpp"
 #include "dlpack.hpp"
+#include "tensors.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <utility>
 
@@ -12,9 +15,38 @@ namespace {
 constexpr int max_depth = 32;
 
 /// Keeps the class of the Python error that is set, and says which argument caused it.
-[[noreturn]] void blame(std::size_t position, nb::python_error& cause) {
-  protocol("blame")(cause.value(), position + 1);
+[[noreturn]] void blame(argument_name culprit, nb::python_error& cause) {
+  protocol("blame")(cause.value(), culprit.text().c_str());
   throw std::move(cause);
+}
+
+[[noreturn]] void blame(argument_name culprit, const error& cause) {
+  throw error(cause.kind(), (culprit.text() + ": " + cause.what()).c_str());
+}
+
+bool is_aligned(const array_ref& array) {
+  auto bits = reinterpret_cast<std::uintptr_t>(array.data);
+  for (std::size_t d = 0; d < array.rank; ++d)
+    bits |= array.shape[d] > 1 ? static_cast<std::uintptr_t>(array.byte_strides[d]) : 0;
+  return bits % std::max<std::size_t>(array.element.alignment(), 1) == 0;
+}
+
+any_view view_of(const operand& given) {
+  try {
+    return given.array.view();
+  } catch (const error& cause) {
+    if (is_aligned(given.array))
+      blame(given.name, cause);
+    refuse(given.name.text() + ": the elements are not aligned to " +
+           std::to_string(given.array.element.alignment()) +
+           " bytes; pass a copy, or for a field of records, make their dtype with align=True");
+  }
+}
+
+bool is_inexact(type wanted) {
+  return wanted.kind() == type_kind::optional
+             ? is_inexact(wanted.element())
+             : wanted.kind() == type_kind::floating || wanted.kind() == type_kind::complex;
 }
 
 bool is_aggregate(type wanted) {
@@ -64,14 +96,14 @@ bool fits(std::int64_t number, type integer) {
 } // namespace
 
 value call::add(nb::handle object, std::size_t position, const expectation& expected) {
-  position_ = position;
+  adding_ = {position, expected.name};
+  may_write_ = expected.is_written;
   try {
     return convert(object, expected, 0);
   } catch (nb::python_error& cause) {
-    blame(position, cause);
+    blame(adding_, cause);
   } catch (const error& cause) {
-    throw error(cause.kind(),
-                ("argument " + std::to_string(position + 1) + ": " + cause.what()).c_str());
+    blame(adding_, cause);
   }
 }
 
@@ -82,11 +114,12 @@ value call::convert(nb::handle object, const expectation& expected, int depth) {
   if (PyBool_Check(raw))
     return {{type_of<bool>(), make<bool>(raw == Py_True)}};
   if (PyLong_Check(raw))
-    return convert_integer(object, expected.only);
+    return convert_integer(object, expected.only, depth);
   if (PyFloat_Check(raw))
-    return {{type_of<double>(), make<double>(PyFloat_AS_DOUBLE(raw))}};
+    return {{type_of<double>(), make<double>(PyFloat_AsDouble(raw))}};
   if (PyComplex_Check(raw))
-    return {{complex, make<Py_complex>(PyComplex_AsCComplex(raw))}};
+    return {{complex, make<std::array<double, 2>>(PyComplex_RealAsDouble(raw),
+                                                  PyComplex_ImagAsDouble(raw))}};
   if (object.is_none())
     return {{none, make<void*>()}};
   if (is_aggregate(expected.only)) {
@@ -96,6 +129,10 @@ value call::convert(nb::handle object, const expectation& expected, int depth) {
   }
   if (PyTuple_Check(raw))
     return convert_members(object, {}, depth);
+  if (is_tensor(object))
+    return convert_tensor(object, expected, depth);
+  if (const std::optional<array_ref> read = read_cupy(object))
+    return add_array(*read, expected);
   if (const std::optional<array_ref> exchanged = exchange_dlpack(object))
     return add_array(*exchanged, expected);
   if (nb::isinstance<array>(object))
@@ -103,6 +140,13 @@ value call::convert(nb::handle object, const expectation& expected, int depth) {
   if (nb::isinstance<scalar>(object)) {
     const auto& [of, bytes] = nb::cast<const scalar&>(object);
     return {{of, std::memcpy(arena_.allocate(bytes.size() + 1), bytes.c_str(), bytes.size())}};
+  }
+  if (nb::isinstance<directed>(object)) {
+    const auto& [wrapped, way] = nb::cast<const directed&>(object);
+    const value inner = convert(wrapped, expected, depth);
+    if (inner.array && inner.array->array.where == place::host)
+      inner.array->way = way;
+    return inner;
   }
   return convert(adapted_.emplace_back(protocol("adapt")(object)), expected, depth);
 }
@@ -113,16 +157,26 @@ value call::convert_members(nb::handle tuple, type aggregate, int depth) {
   const std::span<value> members = make_list<value>(nb::len(tuple));
   for (std::size_t i = 0; i < members.size(); ++i) {
     const type wanted = aggregate == type() ? type() : member_of(aggregate, i).type;
-    members[i] = convert(PyTuple_GET_ITEM(tuple.ptr(), i), expectation(wanted), depth + 1);
+    members[i] = convert(PyTuple_GetItem(tuple.ptr(), i), expectation(wanted), depth + 1);
   }
   return {.members = members, .aggregate = aggregate};
 }
 
-value call::convert_integer(nb::handle object, type wanted) {
+value call::convert_integer(nb::handle object, type wanted, int depth) {
   int overflow = 0;
   const std::int64_t number = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
-  if (overflow)
-    refuse("a Python int is an int64, which cannot hold this one; pass a numpy.uint64 or a float");
+  // The launch rounds an argument itself, once it has chosen an overload; but not a field.
+  if (double rounded = 0;
+      (overflow || depth > 0) && is_inexact(wanted) && nb::try_cast(object, rounded))
+    return {{type_of<double>(), make<double>(rounded)}};
+  if (overflow) {
+    std::uint64_t natural = 0;
+    if (!nb::try_cast(object, natural))
+      refuse("neither int64 nor uint64 holds this Python int; pass a float, or its low 64 bits");
+    const bool is_enum =
+        wanted.kind() == type_kind::enumeration && wanted.element() == type_of<std::uint64_t>();
+    return {{is_enum ? wanted : type_of<std::uint64_t>(), make<std::uint64_t>(natural)}};
+  }
   if (wanted.kind() != type_kind::enumeration)
     return {{type_of<std::int64_t>(), make<std::int64_t>(number)}};
   if (!fits(number, wanted.element()))
@@ -131,9 +185,24 @@ value call::convert_integer(nb::handle object, type wanted) {
   return {{wanted, make<__int128>(number)}};
 }
 
+value call::convert_tensor(nb::handle tensor, const expectation& expected, int depth) {
+  const std::optional<array_ref> exchanged = exchange_dlpack(tensor);
+  const value made =
+      exchanged ? add_array(*exchanged, expected)
+                : convert(adapted_.emplace_back(protocol("adapt")(tensor)), expected, depth);
+  if (made.array->may_be_written)
+    announce_write(tensor, *made.array);
+  return made;
+}
+
+operand* call::add_operand(const operand& added) {
+  must_wait_ |= added.array.where != place::device;
+  return operands_.emplace_back(make<operand>(added));
+}
+
 value call::add_array(const array_ref& given, const expectation& expected) {
-  must_wait_ |= given.where != place::device;
-  operands_.push_back(make<operand>(given, !expected.is_read_only, position_));
+  add_operand({given, may_write_ && expected.is_written && !expected.is_read_only, adding_});
+  fold_last_axis(operands_.back()->array, expected.of_vectors);
   if (const type wanted = expected.only.element();
       wanted != given.element && wanted != type() && stands_for(given.element, wanted))
     operands_.back()->array.element = wanted;
@@ -145,12 +214,12 @@ any_argument call::erase(const value& given) {
     return given.known;
   if (!given.array)
     return given.aggregate == type() ? erase_tuple(given.members) : erase_aggregate(given);
-  const any_view& view = *make<any_view>(given.array->array.view());
+  const any_view& view = *make<any_view>(view_of(*given.array));
   if (!given.as_pointer)
     return view;
   if (!view.is_contiguous())
-    refuse("an array that is passed for a pointer must be contiguous in C order, but " +
-           std::string(view.type().spelling()) + " is not");
+    refuse(given.array->name.text() + ": an array for a pointer must be contiguous in C order; " +
+           "pass a copy in that order, or make the parameter a view");
   return {type::pointer(view.dtype(), view.is_read_only()), make<void*>(view.data())};
 }
 
@@ -210,9 +279,8 @@ int call::choose_stream(stream_ref requested) {
   const int device = stream_.device();
   for (const operand* each : operands_)
     if (each->array.device >= 0 && each->array.device != device)
-      refuse("argument " + std::to_string(each->position + 1) + ": the array is on GPU " +
-             std::to_string(each->array.device) + ", but the " +
-             (stream_ == stream_ref() ? "current one" : "stream's") + " is " +
+      refuse(each->name.text() + ": the array is on GPU " + std::to_string(each->array.device) +
+             ", but the " + (stream_ == stream_ref() ? "current one" : "stream's") + " is " +
              std::to_string(device) + "; see kiln.select_device");
   return device;
 }
@@ -234,8 +302,8 @@ void call::begin() {
     for (const stream_ref other : other_streams_)
       link(other, stream_);
   }
-  if (must_wait_ && (has_gpu() || always_stages))
-    staging_.copy_in(operands_, stream_);
+  if (must_wait_)
+    staging_.copy_in(operands_, stream_, has_gpu() || always_stages);
 }
 
 void call::finish() {

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "staging.hpp"
+#include "vectors.hpp"
 
 #include <kiln/detail/library.hpp>
 #include <kiln/launch_by_name.hpp>
 
+#include <algorithm>
 #include <memory_resource>
 
 namespace kiln::python {
@@ -16,24 +18,45 @@ struct scalar {
   nb::bytes bytes;
 };
 
+/// `kiln._core.Directed`, the base of `kiln.In`, `Out` and `InOut`.
+struct directed {
+  nb::object array;
+  direction way;
+};
+
 /// What all of a kernel's overloads agree on for one parameter. Python has no pointers, C++ enums
 /// or structs, so an array, an integer or a dict stands for one where nothing else could be meant.
 struct expectation {
   expectation() = default;
   explicit expectation(type parameter)
       : is_pointer(parameter.kind() == type_kind::pointer), is_read_only(parameter.is_read_only()),
-        only(parameter) {}
+        only(parameter) {
+    const type held = parameter.kind() == type_kind::optional ? parameter.element() : parameter;
+    is_written = !held.is_read_only();
+    if (holds_vectors(held))
+      of_vectors = {held};
+  }
 
   void merge(const expectation& other) {
     is_pointer &= other.is_pointer;
     is_read_only &= other.is_read_only;
+    is_written |= other.is_written;
+    if (of_vectors.empty() || other.of_vectors.empty())
+      of_vectors.clear();
+    else if (std::ranges::count(of_vectors, other.of_vectors.front()) == 0)
+      of_vectors.push_back(other.of_vectors.front());
     if (only != other.only)
       only = {};
+    if (name != other.name)
+      name = "";
   }
 
   bool is_pointer = false;
   bool is_read_only = false;
+  bool is_written = true;       ///< as far as types and code tell, some overload may write it
+  std::vector<type> of_vectors; ///< the overloads' types, if all of them hold vectors
   type only;
+  const char* name = ""; ///< interned
 };
 
 /// An argument, as far as it is known before its arrays are on the device.
@@ -59,7 +82,13 @@ public:
   void run(stream_ref requested, Submit submit) {
     if (!must_wait_)
       warn_of_failures();
-    const nb::gil_scoped_release released;
+    without_gil([&] { run_without_gil(requested, submit); });
+  }
+
+  // These two call nothing of Python's.
+  operand* add_operand(const operand& added);
+  template <class Submit>
+  void run_without_gil(stream_ref requested, Submit submit) {
     const detail::device_scope there(choose_stream(requested));
     begin();
     submit(stream_);
@@ -90,8 +119,9 @@ private:
   }
 
   value convert(nb::handle object, const expectation& expected, int depth);
-  value convert_integer(nb::handle object, type wanted);
+  value convert_integer(nb::handle object, type wanted, int depth);
   value convert_members(nb::handle tuple, type aggregate, int depth);
+  value convert_tensor(nb::handle tensor, const expectation& expected, int depth);
   value add_array(const array_ref& given, const expectation& expected);
   any_argument erase_tuple(std::span<const value> members);
   any_argument erase_aggregate(const value& given);
@@ -110,7 +140,8 @@ private:
   std::pmr::vector<stream_ref> other_streams_{&arena_};
   staging staging_;
   stream_ref stream_;
-  std::size_t position_ = 0; ///< of the argument that is being added
+  argument_name adding_ = {};
+  bool may_write_ = true; ///< the argument that is being added, or any part of it
   bool must_wait_ = false;
 };
 

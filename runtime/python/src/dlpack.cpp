@@ -1,5 +1,7 @@
 #include "dlpack.hpp"
 
+#include "tensors.hpp"
+
 #include <nanobind/ndarray.h>
 
 #include <algorithm>
@@ -44,19 +46,36 @@ struct known_dtype {
 
 std::span<const known_dtype> known_dtypes() {
   using enum dl::dtype_code;
-  static const known_dtype table[] = {
-      {"float32", Float}, {"float64", Float},     {"float16", Float},     {"bfloat16", Bfloat},
-      {"int8", Int},      {"int16", Int},         {"int32", Int},         {"int64", Int},
-      {"uint8", UInt},    {"uint16", UInt},       {"uint32", UInt},       {"uint64", UInt},
-      {"bool", Bool},     {"complex64", Complex}, {"complex128", Complex}};
+  static const known_dtype table[] = {{"float32", Float},
+                                      {"float64", Float},
+                                      {"float16", Float},
+                                      {"bfloat16", Bfloat},
+                                      {"int8", Int},
+                                      {"int16", Int},
+                                      {"int32", Int},
+                                      {"int64", Int},
+                                      {"uint8", UInt},
+                                      {"uint16", UInt},
+                                      {"uint32", UInt},
+                                      {"uint64", UInt},
+                                      {"bool", Bool},
+                                      {"complex64", Complex},
+                                      {"complex128", Complex},
+                                      {"float8_e4m3fn", Float8_E4M3FN},
+                                      {"float8_e5m2", Float8_E5M2}};
   return table;
 }
 
 type element_of(dl::dtype dtype) {
   const auto found = std::ranges::find(known_dtypes(), dtype, &known_dtype::dtype);
-  if (found == known_dtypes().end())
-    nb::raise_type_error("Kiln has no type for DLPack's type code %d with %d bits and %d lanes",
-                         dtype.code, dtype.bits, dtype.lanes);
+  if (found == known_dtypes().end()) {
+    // As an error of Python's, it can still be told which argument it is about.
+    PyErr_Format(PyExc_TypeError,
+                 "Kiln has no type for DLPack's type code %d with %d bits and %d lanes; convert "
+                 "the array, or view it as integers of that size",
+                 dtype.code, dtype.bits, dtype.lanes);
+    throw nb::python_error();
+  }
   return found->element;
 }
 
@@ -92,14 +111,8 @@ struct producer {
   bool may_be_read_only = true;
 };
 
-producer producer_of(nb::handle kind) {
-  // Most programs pass one type. It is kept alive, so that no other can come to have its address.
-  static nb::handle last_kind;
-  static producer last;
-  if (kind.is(last_kind))
-    return last;
-
-  const nb::object capsule = nb::getattr(kind, "__dlpack_c_exchange_api__", nb::none());
+producer find_producer(nb::handle tensor) {
+  const nb::object capsule = nb::getattr(tensor.type(), "__dlpack_c_exchange_api__", nb::none());
   constexpr char name[] = "dlpack_exchange_api";
   if (!PyCapsule_IsValid(capsule.ptr(), name))
     return {};
@@ -107,10 +120,19 @@ producer producer_of(nb::handle kind) {
   while (table && table->major_version != 1)
     table = table->older;
   // Asking costs an allocation, and PyTorch has no such tensors.
-  last = {table && table->borrow_tensor ? table : nullptr,
-          !nb::cast<bool>(protocol("is_torch_type")(kind))};
-  std::exchange(last_kind, kind.inc_ref()).dec_ref();
-  return last;
+  return {table && table->borrow_tensor ? table : nullptr, !is_tensor(tensor)};
+}
+
+producer producer_of(nb::handle tensor) {
+  // Programs pass few types. Each is kept alive, so that no other can come to have its address.
+  static std::pair<nb::handle, producer> recent[8];
+  static std::size_t next = 0;
+  for (const auto& [kind, known] : recent)
+    if (kind.is(tensor.type()))
+      return known;
+  const producer found = find_producer(tensor);
+  std::exchange(recent[next++ % std::size(recent)], {tensor.type().inc_ref(), found}).first.dec_ref();
+  return found;
 }
 
 /// A borrowed tensor has no flags.
@@ -136,7 +158,7 @@ bool may_be_lazy(const dl::dltensor& tensor) {
 } // namespace
 
 std::optional<array_ref> exchange_dlpack(nb::handle tensor) {
-  const auto [table, may_be_read_only] = producer_of(tensor.type());
+  const auto [table, may_be_read_only] = producer_of(tensor);
   if (!table)
     return std::nullopt;
   const bool read_only = may_be_read_only && is_read_only(*table, tensor);
@@ -145,6 +167,8 @@ std::optional<array_ref> exchange_dlpack(nb::handle tensor) {
     throw nb::python_error();
   array_ref made = describe(borrowed);
   made.read_only = read_only;
+  if (!borrowed.data && !made.empty())
+    refuse("the tensor has no memory of its own; pass a plain one, such as its clone()");
   if (may_be_lazy(borrowed))
     protocol("refuse_lazy")(tensor);
   if (made.where == place::device) {
@@ -195,8 +219,14 @@ nb::object export_dlpack(nb::handle_t<array> source) {
   for (std::size_t d = 0; d < ref.rank; ++d) {
     shape[d] = static_cast<std::size_t>(ref.shape[d]);
     strides[d] = ref.byte_strides[d] / (found->dtype.bits / 8);
+    if (ref.shape[d] > 1 && ref.byte_strides[d] % (found->dtype.bits / 8) != 0)
+      throw nb::buffer_error("DLPack's strides are whole elements, unlike these; export a copy");
   }
   const int kind = has_gpu() ? nb::device::cuda::value : nb::device::cpu::value;
+  if (ref.read_only)
+    return nb::ndarray<nb::array_api, nb::ro>(ref.data, ref.rank, shape, source, strides,
+                                              found->dtype, kind, ref.device)
+        .cast(nb::rv_policy::reference);
   return nb::ndarray<nb::array_api>(ref.data, ref.rank, shape, source, strides, found->dtype, kind,
                                     ref.device)
       .cast(nb::rv_policy::reference);

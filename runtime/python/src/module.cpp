@@ -53,21 +53,31 @@ void warn_of_failures() {
 NB_MODULE(_core, module) {
   using namespace kiln;
   using namespace kiln::python;
-  using without_gil = nb::call_guard<nb::gil_scoped_release>;
 
   nb::register_exception_translator(translate);
   // Libraries stay loaded for good, and the package keeps their kernels.
   nb::set_leak_warnings(false);
 
+  module.attr("version") = KILN_VERSION;
   module.def("current_backend", [] { return has_gpu() ? "cuda" : "cpu"; });
   module.def("device_count", device_count);
   module.def("current_device", current_device);
   module.def("select_device", select_device, nb::arg("device"));
   module.def("compute_capability", [] { return properties().compute_capability; });
-  module.def("synchronize", kiln::synchronize, without_gil());
+  module.def("properties", [](int device) {
+    const device_properties& about = properties(device);
+    return nb::make_tuple(about.name, about.compute_capability, about.multiprocessors,
+                          about.memory_bytes, about.max_shared_bytes);
+  });
+  module.def("release_cached_memory", release_cached_memory, releases_gil());
+  module.def("synchronize", kiln::synchronize, releases_gil());
 
   bind_streams(module);
   bind_arrays(module);
   bind_kernels(module);
+  bind_device_code(module);
+  bind_templates(module);
+  bind_tensors(module);
   bind_ufuncs(module);
+  bind_xla(module);
 }

@@ -14,9 +14,13 @@ namespace kiln::python {
 namespace nb = nanobind;
 
 void bind_arrays(nb::module_& module);
+void bind_device_code(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_streams(nb::module_& module);
+void bind_templates(nb::module_& module);
+void bind_tensors(nb::module_& module);
 void bind_ufuncs(nb::module_& module);
+void bind_xla(nb::module_& module);
 
 /// One of the functions of `kiln._protocols`, which do what need not be fast.
 nb::object protocol(const char* name);
@@ -35,6 +39,13 @@ stream_ref or_captured(stream_ref chosen);
 
 /// A program may only ever wait through another library, which would not report them.
 void warn_of_failures();
+
+using releases_gil = nb::call_guard<nb::gil_scoped_release>;
+
+decltype(auto) without_gil(const auto& work) {
+  const nb::gil_scoped_release released;
+  return work();
+}
 
 inline bool has_gpu() { return current_backend() == backend_kind::cuda; }
 

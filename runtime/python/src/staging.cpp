@@ -1,5 +1,7 @@
 #include "staging.hpp"
 
+#include <kiln/detail/interpreter.hpp>
+
 #include <algorithm>
 #include <memory>
 
@@ -30,46 +32,120 @@ void download(extent from, void* to, stream_ref on) {
   detail::download({from.begin, 1, 1, &size, &byte_stride}, to, &on);
 }
 
-/// Copies the elements of dimension `d` and inward between two arrays with the same strides.
-void copy_elements(const array_ref& array, std::size_t d, const char* from, char* to,
-                   std::size_t item_size) {
-  if (d == array.rank) {
-    std::copy_n(from, item_size, to);
-    return;
-  }
-  for (index_t i = 0; i < array.shape[d]; ++i) {
-    const index_t offset = i * array.byte_strides[d];
-    copy_elements(array, d + 1, from + offset, to + offset, item_size);
-  }
+void upload(extent from, void* to, stream_ref on) {
+  const index_t size = from.size();
+  detail::upload({from.begin, 1, 1, &size, &byte_stride}, to, &on);
+}
+
+/// The elements at `data`, with each broadcast one only once.
+array_ref distinct(array_ref array, void* data) {
+  array.data = data;
+  for (std::size_t d = 0; d < array.rank; ++d)
+    if (array.byte_strides[d] == 0)
+      array.shape[d] = 1;
+  return array;
+}
+
+array_ref packed(array_ref array, void* data) {
+  array = distinct(array, data);
+  array.use_c_order();
+  return array;
+}
+
+index_t packed_bytes(const array_ref& array) { return extent_of(packed(array, array.data)).size(); }
+
+/// Whether gathering the elements on one side and scattering them on the other beats sending the
+/// gaps as well. It costs a kernel, and a miss of the host's cache for each element.
+bool is_sparse(index_t element_bytes, extent whole) {
+  constexpr index_t least_bytes = 1 << 17;
+  return whole.size() >= least_bytes && element_bytes <= whole.size() / 8;
+}
+
+/// Room on both sides for the elements of an array, without its gaps.
+struct compact_pair {
+  compact_pair(const array_ref& array, stream_ref on)
+      : host_memory(std::make_unique_for_overwrite<char[]>(packed_bytes(array))),
+        device_memory(empty(on, type_of<std::uint8_t>(), {packed_bytes(array)})),
+        host(packed(array, host_memory.get())), device(packed(array, device_memory.data())) {}
+
+  std::unique_ptr<char[]> host_memory;
+  any_array device_memory;
+  array_ref host;
+  array_ref device;
+};
+
+void upload_elements(const array_ref& array, void* to, stream_ref on) {
+  const compact_pair between(array, on);
+  on.synchronize(); // It may still be copying into a pinned array.
+  detail::copy_strided_on_host(distinct(array, array.data).raw(), between.host.raw());
+  upload(extent_of(between.host), between.device.data, on);
+  detail::copy_strided(between.device.raw(), distinct(array, to).raw(), on);
+}
+
+void download_elements(const array_ref& array, void* to, stream_ref on) {
+  const compact_pair between(array, on);
+  detail::copy_strided(distinct(array, array.data).raw(), between.device.raw(), on);
+  download(extent_of(between.device), between.host.data, on);
+  detail::copy_strided_on_host(between.host.raw(), distinct(array, to).raw());
+}
+
+bool is_reached_by_kernels(const void* data) {
+  return detail::is_memory_of(detail::memory_kind::mapped, data) ||
+         detail::is_memory_of(detail::memory_kind::managed, data);
 }
 
 } // namespace
 
-void staging::copy_in(std::span<operand* const> operands, stream_ref on) {
+void staging::copy_in(std::span<operand* const> operands, stream_ref on, bool copies_all) {
   std::vector<operand*> waiting;
   for (operand* each : operands)
-    if (each->array.where == place::host && !each->array.empty())
+    if (copies_all && each->way == direction::in_and_out && each->array.where == place::host &&
+        !each->array.empty() && !is_reached_by_kernels(each->array.data))
       waiting.push_back(each);
   std::ranges::sort(waiting, {}, [](const operand* each) { return extent_of(each->array).begin; });
 
   for (auto first = waiting.begin(); first != waiting.end();) {
-    extent shared = extent_of((*first)->array);
+    char* end = extent_of((*first)->array).end;
     auto last = first;
-    for (; last != waiting.end() && extent_of((*last)->array).begin < shared.end; ++last)
-      shared.end = std::max(shared.end, extent_of((*last)->array).end);
+    for (; last != waiting.end() && extent_of((*last)->array).begin < end; ++last)
+      end = std::max(end, extent_of((*last)->array).end);
+    copy_together({first, last}, on);
+    first = last;
+  }
 
-    const index_t size = shared.size();
-    const auto lead = reinterpret_cast<std::uintptr_t>(shared.begin) % detail::buffer_alignment;
-    copies_.push_back(empty(on, type_of<std::uint8_t>(), {size + lead}));
-    char* const copy = static_cast<char*>(copies_.back().data()) + lead;
-    detail::upload({shared.begin, 1, 1, &size, &byte_stride}, copy, &on);
+  // These come last, so that an output wins over an input that it overlaps.
+  for (operand* each : operands) {
+    if (each->way != direction::in_and_out && !each->array.empty())
+      copy_together({&each, 1}, on);
+    each->array.read_only &= each->way != direction::in;
+  }
+}
 
-    for (; first != last; ++first) {
-      array_ref& array = (*first)->array;
-      if ((*first)->may_be_written && !array.read_only)
-        results_.push_back({&array, array.data});
-      array.data = copy + (static_cast<char*>(array.data) - shared.begin);
-    }
+void staging::copy_together(std::span<operand* const> group, stream_ref on) {
+  extent shared = extent_of(group.front()->array);
+  index_t element_bytes = 0;
+  for (const operand* each : group) {
+    shared.end = std::max(shared.end, extent_of(each->array).end);
+    element_bytes += packed_bytes(each->array);
+  }
+  const direction way = group.front()->way;
+  const auto lead = reinterpret_cast<std::uintptr_t>(shared.begin) % detail::buffer_alignment;
+  copies_.emplace_back(way == direction::out ? detail::contents::zeros
+                                             : detail::contents::unspecified,
+                       &on, type_of<std::uint8_t>(), shared.size() + lead);
+  char* const copy = static_cast<char*>(copies_.back().data()) + lead;
+  const bool has_gaps = is_sparse(element_bytes, shared);
+  if (way != direction::out && !has_gaps)
+    upload(shared, copy, on);
+
+  for (operand* each : group) {
+    array_ref& array = each->array;
+    char* const data = copy + (static_cast<char*>(array.data) - shared.begin);
+    if (way != direction::out && has_gaps)
+      upload_elements(array, data, on);
+    if (way != direction::in && each->may_be_written && !array.read_only)
+      results_.push_back({&array, array.data});
+    array.data = data;
   }
 }
 
@@ -78,12 +154,14 @@ void staging::copy_back(stream_ref on) const {
     const extent whole = extent_of(*copy);
     if (copy->view().layout() != layout_kind::strided) {
       download(whole, host, on);
-      continue;
+    } else if (is_sparse(packed_bytes(*copy), whole)) {
+      download_elements(*copy, host, on);
+    } else {
+      const auto bytes = std::make_unique_for_overwrite<char[]>(whole.size());
+      download(whole, bytes.get(), on);
+      char* const first = bytes.get() + (static_cast<char*>(copy->data) - whole.begin);
+      detail::copy_strided_on_host(distinct(*copy, first).raw(), distinct(*copy, host).raw());
     }
-    const auto bytes = std::make_unique_for_overwrite<char[]>(whole.size());
-    download(whole, bytes.get(), on);
-    copy_elements(*copy, 0, bytes.get() + (static_cast<char*>(copy->data) - whole.begin),
-                  static_cast<char*>(host), copy->element.size());
   }
 }
 

@@ -1,4 +1,4 @@
-// Streams, their callbacks, and graphs.
+// Streams, their callbacks, events and graphs.
 #include "module.hpp"
 
 #include <kiln/detail/library.hpp>
@@ -75,13 +75,29 @@ stream_ref or_captured(stream_ref chosen) {
 }
 
 void bind_streams(nb::module_& module) {
-  using without_gil = nb::call_guard<nb::gil_scoped_release>;
   const auto on = nb::arg("stream").none();
+
+  nb::class_<event>(module, "Event", "Marks a point in the work of a stream.")
+      .def(nb::init<>())
+      .def(
+          "record",
+          [](event& self, nb::handle stream) { self.record(or_captured(stream_of(stream))); },
+          nb::arg("stream").none() = nb::none())
+      .def(
+          "wait",
+          [](const event& self, nb::handle stream) { or_captured(stream_of(stream)).wait(self); },
+          nb::arg("stream").none() = nb::none())
+      .def("synchronize", &event::synchronize, releases_gil())
+      .def("is_done", &event::is_done)
+      .def("elapsed_time", elapsed_ms, nb::arg("end"), releases_gil())
+      .def_prop_ro("handle", [](const event& self) {
+        return reinterpret_cast<std::uintptr_t>(self.native_handle());
+      });
 
   nb::class_<stream>(module, "Stream", "A stream of the current device.")
       .def(nb::init<>())
       .def(
-          "synchronize", [](const stream& self) { self.synchronize(); }, without_gil())
+          "synchronize", [](const stream& self) { self.synchronize(); }, releases_gil())
       .def("is_done", [](const stream& self) { return self.is_done(); })
       // The parameters have numba's names.
       .def("add_callback", add_callback, nb::arg("callback"), nb::arg("arg").none() = nb::none())
@@ -110,7 +126,7 @@ void bind_streams(nb::module_& module) {
             new (self) detail::recording(chosen);
           },
           on)
-      .def("finish", &detail::recording::finish, without_gil());
+      .def("finish", &detail::recording::finish, releases_gil());
 }
 
 } // namespace kiln::python
