@@ -6,6 +6,7 @@
 //
 // The kernels that import, and the exports, each get a relocatable fat binary of their own.
 #include "passes/Passes.h"
+#include "passes/analysis/Reachability.h"
 #include "passes/embed/DeviceModule.h"
 #include "passes/embed/Parts.h"
 #include "passes/gpu/CompileDevice.h"
@@ -78,7 +79,13 @@ std::vector<std::optional<DeviceCode>> compile(Module& host, ArrayRef<Image> ima
   return codes;
 }
 
-void describeRoots(Module& host, const Image& image, DeviceCode& code) {
+bool tellsBackEndsApart(const Function& function) {
+  return function.getName().starts_with("__kiln_target_") ||
+         function.hasFnAttribute(mark::gpuOnly) || function.hasFnAttribute(mark::cpuOnly);
+}
+
+void describeRoots(Module& host, const Image& image, DeviceCode& code,
+                   const GlobalSet& differingOnCpu) {
   if (code.extendsPointerCalls)
     noteExtendedPointerCalls(host);
   for (Function* root : image.roots) {
@@ -88,6 +95,9 @@ void describeRoots(Module& host, const Image& image, DeviceCode& code) {
     }
     core::kernel& description = code.kernels[*attributeOf(*root, mark::kernel)];
     description.part = image.part;
+    // They were found in the GPU's code, and must hold for both back ends.
+    if (differingOnCpu.contains(root))
+      description.unwritten_pointers.clear();
     setDescription(*root, description);
   }
 }
@@ -114,10 +124,11 @@ void embedDeviceCode(Module& module, ModuleAnalysisManager& /*analyses*/) {
   images.insert(images.end(), {importers, exports});
   erase_if(images, [](const Image& image) { return image.roots.empty(); });
 
+  const GlobalSet differingOnCpu = ReferenceGraph(module).reaching(tellsBackEndsApart);
   for (auto [image, code] : zip_equal(images, compile(module, images, options))) {
     if (code) {
       embed(module, code->fatBinary, image.name);
-      describeRoots(module, image, *code);
+      describeRoots(module, image, *code, differingOnCpu);
     }
   }
 }

@@ -43,12 +43,11 @@ public:
   ArraySet used = 0;
   ArraySet written = 0;
   ArraySet restricted = 0;
+  ArraySet escaped = 0; ///< their addresses get into memory or integers
 
 private:
   Effect effectOf(llvm::Instruction& instruction) const;
   void addAccess(Effect& effect, const llvm::Value& address, llvm::ModRefInfo how) const;
-
-  ArraySet escaped = 0; ///< their addresses get into memory or integers
 };
 
 } // namespace kiln
