@@ -3,7 +3,9 @@
 
 #include "src/support/fail.hpp"
 
+#include <atomic>
 #include <dlfcn.h>
+#include <link.h>
 
 namespace kiln::runtime::cuda {
 
@@ -12,6 +14,18 @@ constinit driver_api driver;
 namespace {
 
 constexpr char library_name[] = "libcuda.so.1";
+
+/// Of shared objects, since the process began.
+std::uint64_t count_of_loads() {
+  std::uint64_t count = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* first, std::size_t /*size*/, void* result) {
+        *static_cast<std::uint64_t*>(result) = first->dlpi_adds;
+        return 1;
+      },
+      &count);
+  return count;
+}
 
 template <class... Parts>
 [[noreturn]] void fail_start(const Parts&... parts) {
@@ -89,10 +103,17 @@ core::result<int> load_driver() {
 }
 
 bool is_gpu_only_memory(const void* data) {
-  // There is no GPU memory unless another part of the program has loaded the driver.
-  void* const library = dlopen(library_name, RTLD_NOW | RTLD_NOLOAD);
-  if (!library)
+  // There is no GPU memory unless another part of the program has loaded the driver. Looking for it
+  // in vain searches the file system, so that is repeated only after something has been loaded.
+  static constinit std::atomic<std::uint64_t> missing_after = 0;
+  const std::uint64_t loads = count_of_loads();
+  if (missing_after == loads)
     return false;
+  void* const library = dlopen(library_name, RTLD_NOW | RTLD_NOLOAD);
+  if (!library) {
+    missing_after = loads;
+    return false;
+  }
   auto* const query = exported<std::remove_pointer_t<decltype(driver.cuPointerGetAttributes)>>(
       library, "cuPointerGetAttributes");
   pointer_facts facts;
