@@ -117,6 +117,16 @@ def test_cupy_order(lib, cupy, own_stream):
             assert z.get().tolist() == [value] * N
 
 
+@pytest.mark.parametrize("dtype", ["float32", "bool", "complex64"])
+def test_cupy_arrays_are_read_natively(lib, cupy, dtype, monkeypatch):
+    monkeypatch.delattr(kiln._protocols, "adapt")
+    x = cupy.asarray(np.arange(N).astype(dtype))
+    y = cupy.zeros((N, 2), dtype)
+    lib.assign.forall(N)(x[::-1], y[:, 1])
+    lib.assign.forall(0)(x[:0], cupy.empty(0, dtype))
+    assert y.get().T.tolist() == [[0] * N, x.get()[::-1].tolist()]
+
+
 def test_numba(lib):
     vars(np).setdefault("row_stack", np.vstack)  # numba-cuda needs it, and NumPy 2.5 lacks it.
     cuda = pytest.importorskip("numba.cuda")

@@ -32,6 +32,8 @@ struct loop_set {
 namespace kiln::detail {
 
 struct ufunc_entry {
+  static ufunc_entry& of(const ufunc& handle) { return *handle.entry_; }
+
   /// Takes no lock unless a library was loaded or unloaded since. Throws if there is no loop.
   const runtime::loop_set& loops();
 

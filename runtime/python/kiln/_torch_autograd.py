@@ -1,0 +1,126 @@
+"""Connects an operation to its backward pass. No gradient is ever left out without an error."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import torch
+from torch._C import _any_requires_grad
+from torch.autograd import forward_ad
+
+from ._errors import Error
+from ._torch_schema import Parameter
+
+Gradients = Callable[..., Mapping[str, torch.Tensor | None]]
+
+
+class Derivative:
+    """`gradients` takes the values that `taken` names, in that order."""
+
+    def __init__(
+        self,
+        name: str,
+        inputs: Sequence[Parameter],
+        outputs: Sequence[str],
+        gradients: Gradients | None,
+        taken: Sequence[str],
+    ) -> None:
+        self.name = name
+        self.inputs = inputs
+        self.outputs = outputs
+        self.gradients = gradients
+        self.taken = taken
+        self.names = [*(each.name for each in inputs), *outputs]
+        self.mutated = [position for position, each in enumerate(inputs) if each.is_written]
+
+        if gradients and not outputs:
+            raise TypeError(f"{name} has no outputs, so it can have no backward pass")
+        offered = [*self.names, *(f"grad_{output}" for output in outputs)]
+        for each in taken:
+            if offered.count(each) != 1:
+                raise TypeError(
+                    f"the backward pass of {name} takes '{each}', which must be exactly one of: "
+                    + ", ".join(offered)
+                )
+            if offered.index(each) in self.mutated:
+                raise TypeError(
+                    f"the backward pass of {name} takes '{each}', which the kernel may change; "
+                    "make it const, or one of the outputs"
+                )
+
+    def record(self, run: Callable[..., Any], arguments: Sequence[Any]) -> Any:
+        """`run(*arguments)`, with a node in autograd's graph if one is needed."""
+        if forward_ad._current_level >= 0:
+            self._refuse_tangents(arguments)
+        if not (_any_requires_grad(*arguments) and torch.is_grad_enabled()):
+            return run(*arguments)
+        # Without outputs, whatever the kernel reads can only flow into what it changes.
+        for position in self.mutated if self.outputs else range(len(arguments)):
+            if getattr(arguments[position], "requires_grad", False):
+                changed = self.names[position if position in self.mutated else self.mutated[0]]
+                raise Error(
+                    f"'{self.names[position]}' requires a gradient, but {self.name} may change "
+                    f"'{changed}' in place, which autograd cannot follow; make that one of the "
+                    "outputs, or const if the kernel only reads it, or call under torch.no_grad()"
+                )
+        return KilnOp.apply(self, run, *arguments)
+
+    def _refuse_tangents(self, arguments: Sequence[Any]) -> None:
+        for each in arguments:
+            if isinstance(each, torch.Tensor) and forward_ad.unpack_dual(each).tangent is not None:
+                raise Error(f"{self.name} has no derivative in forward mode")
+
+
+class KilnOp(torch.autograd.Function):  # type: ignore[misc]
+    @staticmethod
+    def forward(ctx: Any, derivative: Derivative, run: Callable[..., Any], *arguments: Any) -> Any:
+        result = run(*arguments)
+        results = result if isinstance(result, tuple) else (result,)
+        values = zip(derivative.names, (*arguments, *results), strict=True)
+        kept = {name: value for name, value in values if name in derivative.taken}
+        tensors = {name: value for name, value in kept.items() if isinstance(value, torch.Tensor)}
+        ctx.derivative = derivative
+        ctx.numbers = {name: value for name, value in kept.items() if name not in tensors}
+        ctx.saved_names = list(tensors)
+        ctx.save_for_backward(*tensors.values())
+        # An output that the loss does not use must be told from one that it does.
+        ctx.set_materialize_grads(False)
+        if len(results) > 1:
+            ctx.forms = [(each.shape, each.dtype, each.device) for each in results]
+        return result
+
+    @staticmethod
+    def backward(ctx: Any, *incoming: torch.Tensor | None) -> tuple[torch.Tensor | None, ...]:
+        derivative: Derivative = ctx.derivative
+        if all(each is None for each in incoming):
+            return (None,) * len(ctx.needs_input_grad)
+        if derivative.gradients is None:
+            raise Error(f"{derivative.name} has no backward pass; give kiln.torch.op a backward=")
+
+        values = ctx.numbers | dict(zip(ctx.saved_names, ctx.saved_tensors, strict=True))
+        for position, (name, grad) in enumerate(zip(derivative.outputs, incoming, strict=True)):
+            if f"grad_{name}" in derivative.taken:
+                if grad is None:
+                    shape, dtype, device = ctx.forms[position]
+                    grad = torch.zeros(shape, dtype=dtype, device=device)
+                values[f"grad_{name}"] = grad
+            elif grad is not None:
+                raise Error(
+                    f"the loss depends on the output '{name}' of {derivative.name}, but its "
+                    f"backward pass takes no 'grad_{name}'; add that, or detach() the output"
+                )
+
+        found = derivative.gradients(*(values[name] for name in derivative.taken))
+        if not isinstance(found, Mapping):
+            raise TypeError(
+                f"the backward pass of {derivative.name} must return a dict such as "
+                f"{{'grad_{derivative.names[0]}': ...}}, not {type(found).__name__}"
+            )
+        outgoing: list[torch.Tensor | None] = [None, None]
+        for each, is_needed in zip(derivative.inputs, ctx.needs_input_grad[2:], strict=True):
+            if is_needed and f"grad_{each.name}" not in found:
+                raise Error(
+                    f"'{each.name}' requires a gradient, but the backward pass of "
+                    f"{derivative.name} gives no 'grad_{each.name}'; add that, or detach() it"
+                )
+            outgoing.append(found[f"grad_{each.name}"] if is_needed else None)
+        return tuple(outgoing)

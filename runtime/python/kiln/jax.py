@@ -1,0 +1,97 @@
+"""Kernels inside JAX's computations, through XLA's foreign function interface.
+
+y = kiln.jax.call(kernels.twice.forall(x.size), x, jax.ShapeDtypeStruct(x.shape, x.dtype))
+"""
+
+import functools
+from typing import Any
+
+import jax
+import numpy as np
+
+from . import _core
+from ._dtypes import type_of
+
+__all__ = ["call"]
+
+_TARGET = "kiln_launch"
+_ARRAYS = (jax.Array, jax.ShapeDtypeStruct, np.ndarray)
+# An array's real address is known only when the computation runs. XLA aligns it as well as this.
+_SOME_ADDRESS = 1 << 20
+
+
+def call(launcher: _core.Launcher, *arguments: Any, vmap_method: str = "sequential") -> Any:
+    """Runs `kernel[grid, block]` or `kernel.forall(n)`, and returns the arrays that it may write.
+
+    JAX's arrays never change, so each result is a new one. It starts as a copy of its argument, or
+    undefined if that is a `jax.ShapeDtypeStruct`. Several results come as a tuple, in the order of
+    the parameters. `vmap_method` is that of `jax.ffi.ffi_call`.
+    """
+    if not isinstance(launcher, _core.Launcher):
+        raise TypeError(
+            "kiln.jax.call takes kernel[grid, block] or kernel.forall(n), for a kernel whose types "
+            f"are fixed, not {type(launcher).__name__}"
+        )
+    _register()
+    kernel = launcher._kernel
+    written = kernel._find_written()
+    described, read, updated, aliases = [], [], [], []
+    results: list[jax.ShapeDtypeStruct] = []
+    for position, argument in enumerate(arguments):
+        if not (isinstance(argument, _ARRAYS) and _takes_array(kernel, position)):
+            described.append(_constant(argument, position))
+            continue
+        # Unless 64 bits are enabled, JAX narrows what it is given.
+        dtype = jax.dtypes.canonicalize_dtype(argument.dtype)
+        described.append(_placeholder(argument.shape, dtype))
+        is_new = isinstance(argument, jax.ShapeDtypeStruct)
+        if position in written:
+            if not is_new:
+                aliases.append(len(results))
+                updated.append(argument)
+            results.append(jax.ShapeDtypeStruct(argument.shape, dtype))
+        elif is_new:
+            raise TypeError(
+                f"argument {position + 1} is a jax.ShapeDtypeStruct, but '{kernel.name}' never "
+                "writes that parameter; pass an array"
+            )
+        else:
+            read.append(argument)
+
+    key = launcher._prepare_for_xla(*described)
+    if not results:
+        raise TypeError(f"'{kernel.name}' writes no array, so JAX would drop the call")
+    outputs = jax.ffi.ffi_call(
+        _TARGET,
+        results,
+        vmap_method=vmap_method,
+        input_output_aliases=dict(enumerate(aliases, len(read))),
+    )(*read, *updated, launch=key)
+    return outputs[0] if len(outputs) == 1 else tuple(outputs)
+
+
+@functools.cache
+def _register() -> None:
+    jax.ffi.register_ffi_target(_TARGET, _core.xla_handler(False), platform="cpu")
+    jax.ffi.register_ffi_target(_TARGET, _core.xla_handler(True), platform="CUDA")
+
+
+def _takes_array(kernel: _core.Kernel, position: int) -> bool:
+    lists = [each.parameters for each in kernel._overloads]
+    types = [each[position][1] for each in lists if position < len(each)]
+    held = [each.element if each.kind == "optional" else each for each in types]
+    return not held or any(each.kind in ("array", "pointer") for each in held)
+
+
+def _placeholder(shape: tuple[int, ...], dtype: np.dtype[Any]) -> _core.Array:
+    host = _core.Place.HOST
+    return _core.wrap(dtype, type_of(dtype), _SOME_ADDRESS, shape, (), False, host, None)
+
+
+def _constant(argument: Any, position: int) -> Any:
+    if any(isinstance(each, jax.core.Tracer) for each in jax.tree.leaves(argument)):
+        raise TypeError(
+            f"argument {position + 1} is traced, but a parameter that is no array is fixed when "
+            "JAX compiles; list it in static_argnums, or make it a kiln::view of rank 0"
+        )
+    return np.asarray(argument)[()] if isinstance(argument, jax.Array) else argument

@@ -1,0 +1,292 @@
+"""Kernels as registered operations of PyTorch.
+
+twice = kiln.torch.op(
+    kernels.twice, outputs={"y": lambda x: torch.empty_like(x)}, threads=lambda y: y.shape
+)
+"""
+
+import contextlib
+import hashlib
+import inspect
+import itertools
+import marshal
+import re
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import torch
+from torch._C import (
+    _are_functorch_transforms_active,
+    _is_torch_function_mode_enabled,
+    _is_tracing,
+    _len_torch_dispatch_stack,
+)
+from torch._C._autograd import _profiler_enabled
+from torch.compiler import is_compiling
+
+from . import _core
+from ._errors import ArgumentError, Error
+from ._torch_autograd import Derivative, Gradients
+from ._torch_schema import by_name, names_taken_by, parameters_of, schema_of
+
+__all__ = ["Op", "op"]
+
+_Dims = int | Sequence[int]
+_Maker = Callable[..., torch.Tensor]
+
+_lock = threading.Lock()
+_defined: dict[str, "Op"] = {}
+
+
+def op(
+    kernel: _core.Kernel,
+    *,
+    outputs: Mapping[str, _Maker] | None = None,
+    threads: _Dims | Callable[..., _Dims] | None = None,
+    grid: _Dims | Callable[..., _Dims] | None = None,
+    block: _Dims | Callable[..., _Dims] | None = None,
+    shared_bytes: int | Callable[..., int] = 0,
+    backward: "Op | Gradients | None" = None,
+    name: str | None = None,
+) -> "Op":
+    """Registers `kernel` as an operation, which takes the parameters that are not `outputs`.
+
+    `outputs` has a function for each parameter that is a result, which makes its tensor. The launch
+    has `threads`, or `grid` and `block`; each is a value or a function. All these functions name
+    their parameters after the kernel's.
+
+    `backward` takes any of those too, and `grad_y` for an output `y`. It gives `grad_x` for an
+    input `x`: as an output if it is an operation, or in a dict if it is a function.
+    """
+    if not isinstance(kernel, _core.Kernel):
+        raise TypeError(
+            f"kiln.torch.op takes a kernel whose types are fixed, not {type(kernel).__name__}; "
+            "give a template its kiln::types<...>, or pass its instance(...)"
+        )
+    if (threads is None) == (grid is None) or (grid is not None and block is None):
+        raise TypeError("kiln.torch.op takes either threads=, or grid= and block=")
+    with _lock:
+        shape = {"threads": threads, "grid": grid, "block": block, "shared_bytes": shared_bytes}
+        made = Op(_free_name(name, kernel), kernel, dict(outputs or {}), shape, backward)
+        _defined[made.name] = made
+        return made
+
+
+class Op:
+    """What `op` returns. It is called with the kernel's parameters, less the outputs."""
+
+    def __init__(
+        self,
+        name: str,
+        kernel: _core.Kernel,
+        outputs: dict[str, _Maker],
+        shape: dict[str, Any],
+        backward: "Op | Gradients | None",
+    ) -> None:
+        parameters = parameters_of(kernel)
+        names = [each.name for each in parameters]
+        written = [each.name for each in parameters if each.is_written]
+        if not written:
+            raise TypeError(f"'{kernel.name}' writes no array, so PyTorch would drop its calls")
+        for output, make in outputs.items():
+            if output not in written:
+                raise TypeError(
+                    f"'{output}' cannot be an output: '{kernel.name}' writes only "
+                    + ", ".join(written)
+                )
+            if not callable(make):
+                raise TypeError(f"the output '{output}' needs a function that makes its tensor")
+        inputs = [each for each in parameters if each.name not in outputs]
+
+        self.name = name
+        self.mutated = tuple(each for each in written if each not in outputs)
+        self._kernel = kernel
+        self._inputs = tuple(each.name for each in inputs)
+        self._outputs = tuple(outputs)
+        self._numbers = tuple(i for i, each in enumerate(inputs) if not each.is_tensor)
+        self._compacted = [
+            i for i, each in enumerate(inputs) if each.needs_c_order and not each.is_written
+        ]
+        # The values of a call are its inputs, and then its outputs.
+        known = [*self._inputs, *outputs]
+        self._makers = [
+            by_name(make, known[: known.index(output)], f"the function for '{output}'")
+            for output, make in outputs.items()
+        ]
+        self._places = [known.index(each) for each in names]
+        self._configure = _configurer(kernel, shape, known)
+        self._has_checked_outputs = False
+        self._has_several_gpus = torch.cuda.device_count() > 1
+        self._derivative = Derivative(name, inputs, self._outputs, *_backward_of(backward))
+
+        schema = schema_of(inputs, len(outputs))
+        self._definition: str = _digest(schema, self._outputs, *outputs.values(), backward)
+        self._registered = self._register(schema)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        if keywords or len(arguments) != len(self._inputs):
+            arguments = self._bind(arguments, keywords)
+        # Where nothing can tell, the dispatcher is left out, which would double the cost.
+        if is_compiling() or _is_observed() or not _core.are_plain(arguments):
+            for position in self._numbers:
+                # The dispatcher would take its value, and lose its gradient.
+                if isinstance(arguments[position], torch.Tensor) and not _is_tracing():
+                    raise TypeError(f"'{self._inputs[position]}' is a number, not a tensor")
+            # torch.compile's cache on disk would outlive a change to the backward pass otherwise.
+            return self._registered(*arguments, _definition=self._definition)
+        return self._derivative.record(self._run, arguments)
+
+    def __reduce__(self) -> tuple[Callable[[str], "Op"], tuple[str]]:
+        return _find, (self.name,)
+
+    def __repr__(self) -> str:
+        return f"<kiln.torch.Op {self.name}({', '.join(self._inputs)})>"
+
+    def _bind(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
+        rest = self._inputs[len(arguments) :]
+        if len(arguments) > len(self._inputs) or set(keywords) != set(rest):
+            raise TypeError(f"{self.name} takes each of these once: {', '.join(self._inputs)}")
+        return (*arguments, *[keywords[name] for name in rest])
+
+    def _register(self, schema: str) -> Any:
+        namespace, name = self.name.split("::")
+
+        def differentiate(*arguments: Any, _definition: str = "") -> Any:
+            return self._derivative.record(below_autograd, arguments)
+
+        def below_autograd(*arguments: Any) -> Any:
+            with torch._C._AutoDispatchBelowAutograd():
+                return self._registered(*arguments)
+
+        def fake(*arguments: Any, _definition: str = "") -> Any:
+            values = self._complete(arguments)
+            self._check_outputs(values)
+            return self._results(values)
+
+        self._library = torch.library.Library(namespace, "FRAGMENT")
+        tags = (torch.Tag.pt2_compliant_tag, torch.Tag.needs_exact_strides)
+        self._library.define(name + schema, tags=tags)
+        self._library.impl(name, self._run, "CompositeExplicitAutograd")
+        self._library.impl(name, differentiate, "Autograd")
+        torch.library.register_fake(self.name, fake, lib=self._library)
+        return getattr(getattr(torch.ops, namespace), name).default
+
+    def _run(self, *arguments: Any, _definition: str = "") -> Any:
+        values = self._complete(arguments)
+        if not self._has_checked_outputs:
+            self._check_outputs(values)
+            self._has_checked_outputs = True
+        ordered = [values[place] for place in self._places]
+        if self._has_several_gpus:
+            with _on_device_of(values):
+                self._configure(values)(*ordered)
+        else:
+            self._configure(values)(*ordered)
+        return self._results(values)
+
+    def _complete(self, arguments: tuple[Any, ...]) -> list[Any]:
+        values = list(arguments)
+        for position in self._compacted:
+            if values[position] is not None:
+                values[position] = values[position].contiguous()
+        for make in self._makers:
+            values.append(make(values))
+        return values
+
+    def _check_outputs(self, values: list[Any]) -> None:
+        for position, name in enumerate(self._outputs, len(self._inputs)):
+            made = values[position]
+            if not isinstance(made, torch.Tensor) or any(
+                isinstance(other, torch.Tensor) and torch._C._is_alias_of(made, other)
+                for other in values[:position]
+            ):
+                raise TypeError(f"the function for '{name}' must return a new tensor")
+
+    def _results(self, values: list[Any]) -> Any:
+        count = len(self._outputs)
+        return values[-1] if count == 1 else tuple(values[-count:]) if count else None
+
+
+def _is_observed() -> bool:
+    return bool(
+        _len_torch_dispatch_stack()
+        or _is_torch_function_mode_enabled()
+        or _are_functorch_transforms_active()
+        or _is_tracing()
+        or _profiler_enabled()
+    )
+
+
+def _configurer(
+    kernel: _core.Kernel, shape: dict[str, Any], known: list[str]
+) -> Callable[[list[Any]], _core.Launcher]:
+    # `kiln.Kernel`'s own methods would give torch.compile another operation to record.
+    def configure(threads: Any, grid: Any, block: Any, shared_bytes: Any) -> _core.Launcher:
+        if grid is None:
+            return _core.Kernel.forall(kernel, threads, block or 0, None, shared_bytes)
+        return _core.Kernel.__getitem__(kernel, (grid, block, None, shared_bytes))
+
+    if not any(map(callable, shape.values())):
+        fixed = configure(**shape)
+        return lambda values: fixed
+    threads, grid, block, shared = (by_name(given, known, key) for key, given in shape.items())
+    return lambda values: configure(threads(values), grid(values), block(values), shared(values))
+
+
+def _on_device_of(values: list[Any]) -> Any:
+    first = next((each for each in values if getattr(each, "is_cuda", False)), None)
+    return contextlib.nullcontext() if first is None else torch.cuda.device_of(first)
+
+
+def _backward_of(backward: Op | Gradients | None) -> tuple[Gradients | None, Sequence[str]]:
+    if not isinstance(backward, Op):
+        return backward, names_taken_by(backward) if backward else ()
+    if backward.mutated:
+        raise TypeError(
+            f"the backward pass {backward.name} may change '{backward.mutated[0]}'; make that one "
+            "of its outputs, or const if the kernel only reads it"
+        )
+
+    def gradients(*arguments: Any) -> dict[str, torch.Tensor]:
+        results = backward(*arguments)
+        several = results if isinstance(results, tuple) else (results,)
+        return dict(zip(backward._outputs, several, strict=True))
+
+    return gradients, backward._inputs
+
+
+def _digest(*parts: object) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, Op):
+            digest.update((part.name + part._definition).encode())
+        elif inspect.isroutine(part) and hasattr(part, "__code__"):
+            # Version 2 is the last whose bytes do not depend on counts of references.
+            digest.update(marshal.dumps(part.__code__, 2))
+        else:
+            digest.update(repr(part).encode())
+    return digest.hexdigest()[:16]
+
+
+def _free_name(given: str | None, kernel: _core.Kernel) -> str:
+    if given is None:
+        stem = "kiln::" + re.sub(r"\W+", "_", kernel.name, flags=re.ASCII)
+        numbered = (f"{stem}_{number}" for number in itertools.count(2))
+        return next(each for each in itertools.chain([stem], numbered) if not _is_taken(each))
+    if not re.fullmatch(r"[A-Za-z_]\w*::[A-Za-z_]\w*", given, flags=re.ASCII):
+        raise ArgumentError(f"an operation's name is like 'my_package::scale', unlike {given!r}")
+    if _is_taken(given):
+        raise ArgumentError(f"PyTorch already has an operation {given}; leave out the name")
+    return given
+
+
+def _is_taken(name: str) -> bool:
+    namespace, own = name.split("::")
+    return hasattr(getattr(torch.ops, namespace), own)
+
+
+def _find(name: str) -> Op:
+    if name not in _defined:
+        raise Error(f"define the operation {name} with kiln.torch.op before you unpickle it")
+    return _defined[name]

@@ -1,0 +1,329 @@
+"""Direct launches on tensors, and kiln.torch. The tensors are on a GPU if PyTorch has one."""
+
+import copy
+import pickle
+import runpy
+import sys
+from pathlib import Path
+
+import kiln
+import pytest
+
+torch = pytest.importorskip("torch")
+
+from torch.autograd import forward_ad, gradcheck, gradgradcheck  # noqa: E402
+
+HAS_GPU = torch.cuda.is_available() and kiln.current_backend() == "cuda"
+DEVICE = "cuda" if HAS_GPU else "cpu"
+# Inductor would spend long in the host's compiler.
+BACKEND = "inductor" if HAS_GPU else "aot_eager"
+
+needs_gpu = pytest.mark.skipif(not HAS_GPU, reason="needs a GPU")
+pytestmark = pytest.mark.filterwarnings("error:argument")
+
+
+def tensor(*values, **options):
+    return torch.tensor(values, device=DEVICE, **{"dtype": torch.float32, **options})
+
+
+def variable(*values):
+    return tensor(*values, dtype=torch.float64, requires_grad=True)
+
+
+def compiled(function, **options):
+    return torch.compile(function, **{"fullgraph": True, "backend": BACKEND, **options})
+
+
+def like_a(a):
+    return a.new_empty(a.shape)
+
+
+@pytest.fixture(scope="module")
+def k(libraries):
+    return kiln.load(libraries / "libpython_operations.so")
+
+
+def make_product(k, backward):
+    outputs = {"y": like_a, "square": like_a}
+    return kiln.torch.op(k.product, outputs=outputs, threads=lambda y: y.shape, backward=backward)
+
+
+@pytest.fixture(scope="module")
+def product(k):
+    outputs = {"grad_a": like_a, "grad_b": like_a}
+    return make_product(k, kiln.torch.op(k.product_backward, outputs=outputs, threads=64))
+
+
+@pytest.fixture(scope="module")
+def add_to(k):
+    return kiln.torch.op(k.add_to, grid=lambda sum: (len(sum) + 31) // 32, block=32)
+
+
+def test_a_launch_invalidates_what_autograd_saved(k):
+    a = tensor(1, 1, 1, requires_grad=True)
+    b = a * 1
+    loss = (b * b).sum()
+    with pytest.warns(RuntimeWarning, match="argument 1.*requires a gradient"):
+        k.scale[1, 3](b, 10)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+def test_only_what_may_be_written_gets_a_new_version(k):
+    def changes(launch):
+        x, y = tensor(1, 2), tensor(3, 4)
+        launch(x, y)
+        return bool(x._version), bool(y._version)
+
+    assert changes(lambda x, y: k.add_to[1, 2](x, y[:1], 1, False)) == (False, True)
+    assert changes(lambda x, y: k.add_to[1, 2](sum=x, x=y, times=1, negates=True)) == (True, False)
+    assert changes(k.write_on_cpu[1, 1]) == (True, True)
+    assert changes(lambda x, y: k.copy_pair[1, 1]((x, y)))[1]
+    assert changes(k.drain) == (False, True)
+    assert changes(lambda x, y: k.drain(x[None], tensor(1, 1)[None], out=y[:1])) == (False, True)
+    with torch.inference_mode():
+        k.scale[1, 1](x := tensor(2), 3)
+    with torch.no_grad():
+        k.scale[1, 1](weight := torch.nn.Parameter(tensor(2)), 4)
+    assert (x.item(), weight.item(), weight._version) == (6, 8, 1)
+
+
+def test_overlapping_elements(k):
+    with pytest.warns(RuntimeWarning, match="argument 1.*share their memory"):
+        k.scale[1, 1](tensor(1).expand(64), 2)
+    with pytest.warns(RuntimeWarning, match="argument 2.*share their memory"):
+        k.drain(tensor(1, 1), tensor(1, 2, 3).unfold(0, 2, 1))
+    k.drain(tensor(1, 1), tensor(*range(8)).as_strided((3, 2), (2, 3)))  # interleaved, but apart
+    k.add_to[1, 2](tensor(5).expand(2), total := tensor(1, 2), 1, False)
+    assert total.tolist() == [6, 7]
+
+
+@pytest.mark.parametrize("width, dtype", [(3, "float32"), (3, "float64"), (4, "float32")])
+def test_rows_stand_for_vectors(k, width, dtype):
+    points = torch.ones(6, width, dtype=getattr(torch, dtype), device=DEVICE)
+    k.lift.forall(3)(points[::2])
+    assert points[:, 2].tolist() == [2, 1] * 3 and points.sum() == 6 * width + 3
+    with pytest.raises(kiln.ArgumentError, match="last axis.*contiguous"):
+        k.lift.forall(3)(points.T.contiguous().T)
+    with pytest.raises(kiln.OverloadError):
+        k.lift.forall(3)(points[:, :2])
+
+
+def test_tensors_that_a_kernel_cannot_use(k):
+    with pytest.raises(kiln.ArgumentError, match="argument 1.*align"):
+        k.lift.forall(1)(torch.ones(5, device=DEVICE)[1:].view(1, 4))
+    with pytest.raises(kiln.ArgumentError, match="argument 1.*align"):
+        k.lift.forall(2)(torch.ones(2, 5, device=DEVICE)[:, :4])
+    with pytest.raises(kiln.ArgumentError, match=r"argument 1.*clone\(\)"):
+        k.scale[1, 1](torch._efficientzerotensor(3, device=DEVICE), 2)
+    with pytest.raises(TypeError, match="argument 1.*convert"):
+        k.scale[1, 1](torch.empty(3, dtype=torch.float8_e4m3fnuz), 2)
+
+
+@pytest.mark.filterwarnings("ignore:.*is deprecated")
+def test_jit_trace(k, add_to):
+    def direct(x):
+        k.scale[1, 2](y := x.clone(), 2)
+        return y
+
+    def registered(x):
+        add_to(x, y := x.clone(), 2, False)
+        return y
+
+    with pytest.warns(torch.jit.TracerWarning, match="kiln.torch.op"):
+        torch.jit.trace(direct, tensor(1, 2), check_trace=False)
+    assert torch.jit.trace(registered, tensor(1, 2))(tensor(3, 4)).tolist() == [9, 12]
+
+
+def test_direct_launches_are_compiled(k):
+    @compiled
+    def run(x, times):
+        y = x.clone()
+        k.scale[1, 32](y, 10.0)
+        k.add_to.forall(len(x) - 1)(x[1:], y[1:], negates=True, times=times)
+        return y + 1
+
+    assert run(tensor(1, 1, 1), 1).tolist() == [11, 10, 10]
+    assert run(tensor(1, 2, 3, 4), 2).tolist() == [11, 17, 25, 33]
+
+
+def test_a_compiled_function_tells_kernels_apart(k, lib):
+    @compiled
+    def run(kernel, x, y):
+        kernel[1, 1](x, y)
+
+    for kernel, expected in [(lib.assign, 1), (k.write_on_cpu, 7)]:
+        run(kernel, x := tensor(1), y := tensor(0))
+        assert max(x.item(), y.item()) == expected
+
+
+def test_a_launch_that_cannot_be_recorded_still_runs(k):
+    def run(x):
+        k.copy_pair[1, 1]((x + 1, y := torch.zeros_like(x)))
+        return y * 2
+
+    with pytest.raises(torch._dynamo.exc.Unsupported, match="Kiln records a launch only if"):
+        compiled(run)(tensor(2))
+    assert compiled(run, fullgraph=False)(tensor(2)).item() == 6
+
+
+def test_mutated_arguments_come_from_the_code(add_to):
+    assert add_to.mutated == ("sum",)
+    registered = getattr(torch.ops.kiln, add_to.name.removeprefix("kiln::")).default
+    torch.library.opcheck(registered, (tensor(1, 2), tensor(3, 4), 2, True))
+    for call in (add_to, compiled(add_to), registered):
+        call(x := tensor(1, 2), total := tensor(3, 4), negates=False, times=2)
+        assert total.tolist() == [5, 8] and total._version and not x._version
+
+
+def test_gradients(product):
+    a, b = variable(1, 2, 3), variable(4, 0, 5, 0, 6, 0)
+    assert gradcheck(lambda a, b: product(a, b[::2])[0], (a, b), check_batched_grad=True)
+    assert gradcheck(lambda a: product(a, None)[0], (a,))
+    for function in (product, compiled(lambda a, b: product(a, b)[:1])):
+        y = function(a, b[::2])[0]
+        # The gradient of a sum is expanded, and the kernel wants C order.
+        grad_a, grad_b = torch.autograd.grad(y.sum(), (a, b))
+        assert y.tolist() == [4, 10, 18]
+        assert grad_a.tolist() == [4, 5, 6] and grad_b.tolist() == [1, 0, 2, 0, 3, 0]
+
+
+def test_a_function_as_the_backward_pass(k):
+    def backward(a, b, y, grad_y, grad_square):
+        whole = grad_y + 2 * y * grad_square
+        return {"grad_a": whole * b, "grad_b": whole * a}
+
+    both = make_product(k, backward)
+    inputs = variable(1, 2), variable(3, -4)
+    assert gradcheck(both, inputs) and gradgradcheck(both, inputs)
+
+
+def test_no_gradient_is_left_out_silently(k, product, add_to):
+    a, b = variable(1, 2), variable(3, 4)
+    with pytest.raises(kiln.Error, match="takes no 'grad_square'"):
+        sum(product(a, b)).sum().backward()
+    with pytest.raises(kiln.Error, match="gives no 'grad_b'"):
+        make_product(k, lambda grad_y, b: {"grad_a": grad_y * b})(a, b)[0].sum().backward()
+    with pytest.raises(kiln.Error, match="has no backward pass"):
+        make_product(k, None)(a, b)[0].sum().backward()
+    (first,) = torch.autograd.grad(product(a, b)[0].sum(), a, create_graph=True)
+    with pytest.raises(kiln.Error, match="product_backward.* has no backward pass"):
+        (first + b).sum().backward()
+    with forward_ad.dual_level(), pytest.raises(kiln.Error, match="forward mode"):
+        product(forward_ad.make_dual(a.detach(), b.detach()), None)
+    with pytest.raises(kiln.Error, match="forward mode"):
+        torch.func.jvp(lambda a: product(a, None)[0], (a.detach(),), (b.detach(),))
+    with pytest.raises(RuntimeError, match="functorch"):
+        torch.func.grad(lambda a: product(a, None)[0].sum())(a.detach())
+
+    learned = tensor(1, 2, requires_grad=True)
+    for arguments in [(learned, tensor(0, 0)), (tensor(0, 0), learned * 1)]:
+        with pytest.raises(kiln.Error, match="may change 'sum' in place"):
+            add_to(*arguments, 1, False)
+    with torch.profiler.profile(), pytest.raises(TypeError, match="'times' is a number"):
+        add_to(tensor(1), tensor(1), learned[0], False)
+
+    saved = b * 1
+    y = product(a, saved)[0]
+    saved += 1
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        y.sum().backward()
+
+
+def test_what_only_the_dispatcher_can_do(product):
+    a = tensor(1, 2, dtype=torch.float64)
+    assert product(a.to("meta"), None)[0].shape == (2,)
+    assert product(a, torch.complex(a, a).conj().imag)[0].tolist() == [-1, -4]
+    assert torch.vmap(product)(torch.stack([a, -a]), a.expand(2, 2))[0].tolist() == [
+        [1, 4],
+        [-1, -4],
+    ]
+    assert product(a[:0], None)[0].shape == (0,)
+
+
+def test_export_and_copies(k, product):
+    class Layer(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.product = product
+
+        def forward(self, a, x):
+            k.scale[1, 2](y := x.clone(), 2.0)
+            return self.product(a, a)[0] + y
+
+    inputs = tensor(2, 3, dtype=torch.float64), tensor(1, 1)
+    assert torch.export.export(copy.deepcopy(Layer()), inputs).module()(*inputs).tolist() == [6, 11]
+    assert pickle.loads(pickle.dumps(product)) is product
+
+
+def test_a_changed_backward_pass_changes_the_compiled_graph(k):
+    first = make_product(k, lambda grad_y, b: {"grad_a": grad_y * b})
+    second = make_product(k, lambda grad_y, b: {"grad_a": grad_y / b})
+    assert first.name != second.name and first._definition != second._definition
+
+
+@pytest.mark.parametrize(
+    "kernel, options, message",
+    [
+        ("scale", {"threads": None}, "either threads="),
+        ("scale", {"threads": lambda n: n}, "takes 'n', but may take only: x, factor"),
+        ("scale", {"backward": lambda: {}}, "has no outputs"),
+        ("scale", {"name": "aten::add"}, "already has"),
+        ("scale", {"name": "scale"}, "my_package::scale"),
+        ("add_to", {"outputs": {"x": like_a}}, "writes only sum"),
+        ("copy_pair", {}, "takes tensors and numbers"),
+        ("drain", {}, "takes a kernel"),
+        ("product", {"outputs": {"y": like_a}, "backward": lambda dy: {}}, "takes 'dy'"),
+        ("product", {"outputs": {"y": like_a}, "backward": lambda square: {}}, "may change"),
+    ],
+)
+def test_bad_definitions(k, kernel, options, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        kiln.torch.op(k[kernel], **{"threads": 1, **options})
+
+
+def test_an_output_must_be_new(k):
+    aliasing = kiln.torch.op(k.add_to, outputs={"sum": lambda x: x[:]}, threads=1)
+    with pytest.raises(TypeError, match="must return a new tensor"):
+        aliasing(tensor(1), 1, False)
+
+
+def test_the_example(libraries, monkeypatch, capsys):
+    script = Path(__file__).parents[2] / "examples/layer_norm/train.py"
+    options = ["--library", str(libraries / "libpython_layer_norm.so"), *["--compile"] * HAS_GPU]
+    monkeypatch.setattr(sys, "argv", [script.name, *options])
+    runpy.run_path(str(script), run_name="__main__")
+    assert f"gradcheck passed on {DEVICE}" in capsys.readouterr().out
+
+
+@needs_gpu
+def test_cuda_graphs(product, add_to):
+    a, b, total = variable(1, 2), variable(3, 4), tensor(0, 0)
+
+    def step():
+        (grad_a,) = torch.autograd.grad(product(a, b)[0].sum(), a)
+        add_to(grad_a.float(), total, 1, False)
+
+    with torch.cuda.stream(stream := torch.cuda.Stream()):
+        stream.wait_stream(torch.cuda.default_stream())
+        step()
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph(), stream=stream):
+        step()
+    b.detach().fill_(10)
+    graph.replay()
+    graph.replay()
+    assert total.tolist() == [23, 24]
+
+
+@needs_gpu
+def test_compiled_into_cuda_graphs(k, product):
+    @torch.compile(fullgraph=True, mode="reduce-overhead")
+    def run(a):
+        k.scale[1, 2](x := a.detach().float(), 2.0)
+        return product(a, x.double())[0].sum()
+
+    for value in range(4):
+        a = variable(value, 1)
+        run(a).backward()
+        assert a.grad.tolist() == [2 * value, 2]
+    assert not torch._dynamo.utils.counters["inductor"]["cudagraph_skips"]
