@@ -10,13 +10,29 @@
 #include "passes/gpu/workarounds/PtxFunction.h"
 #include "passes/gpu/workarounds/Workarounds.h"
 
-#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace kiln {
 namespace {
+
+struct Carrier {
+  SmallVector<Carrier*, 2> copies;
+  unsigned cycle = 0; ///< the same for registers whose bits can reach each other
+};
+
+struct CopyGraph {
+  using NodeRef = Carrier*;
+  using ChildIteratorType = Carrier**;
+  static NodeRef getEntryNode(NodeRef root) { return root; }
+  // NOLINTBEGIN(readability-identifier-naming): `GraphTraits` has these names
+  static ChildIteratorType child_begin(NodeRef node) { return node->copies.begin(); }
+  static ChildIteratorType child_end(NodeRef node) { return node->copies.end(); }
+  // NOLINTEND(readability-identifier-naming)
+};
 
 bool movesHalves(const PtxInstruction& instruction) {
   if (is_contained({"shl.b64", "shr.u64", "shr.s64"}, instruction.opcode))
@@ -48,18 +64,29 @@ void hideResults(PtxInstruction& instruction) {
 } // namespace
 
 void hideCarriedHalves(PtxFunction& function) {
-  DenseMap<StringRef, SmallVector<StringRef, 2>> copies;
+  StringMap<Carrier> registers;
+  Carrier root;
   for (const PtxInstruction& instruction : make_filter_range(function.instructions, mayCopyHalf))
-    for (const StringRef source : instruction.sources)
-      append_range(copies[source], instruction.results);
-
-  for (PtxInstruction& move : make_filter_range(function.instructions, movesHalves)) {
-    SetVector<StringRef> reached(from_range, move.results);
-    for (size_t next = 0; next < reached.size(); ++next)
-      reached.insert_range(copies.lookup(reached[next]));
-    if (any_of(move.sources, [&](StringRef source) { return reached.contains(source); }))
-      hideResults(move);
+    for (const StringRef result : instruction.results) {
+      Carrier* const copy = &registers[result];
+      for (const StringRef source : instruction.sources)
+        registers[source].copies.push_back(copy);
+      if (movesHalves(instruction))
+        root.copies.push_back(copy);
+    }
+  unsigned cycles = 0;
+  for (auto cycle = scc_iterator<Carrier*, CopyGraph>::begin(&root); !cycle.isAtEnd(); ++cycle) {
+    ++cycles;
+    for (Carrier* member : *cycle)
+      member->cycle = cycles;
   }
+
+  const auto cycleOf = [&](StringRef name) { return registers[name].cycle; };
+  for (PtxInstruction& move : make_filter_range(function.instructions, movesHalves))
+    if (any_of(move.results, [&](StringRef result) {
+          return is_contained(map_range(move.sources, cycleOf), cycleOf(result));
+        }))
+      hideResults(move);
 }
 
 } // namespace kiln

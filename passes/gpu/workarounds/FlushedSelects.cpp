@@ -9,10 +9,9 @@
 //   %m = select (freeze (fcmp olt %x, 1.0)), %x, 1.0   ; after
 //
 // Against zero, the forms that SignedZeros.cpp lets through pick the zero for a subnormal anyway.
+#include "passes/gpu/workarounds/ExtremeSelects.h"
 #include "passes/gpu/workarounds/Workarounds.h"
 
-#include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -23,16 +22,10 @@ namespace kiln {
 void keepSelectsFromFlushing(Function& function) {
   if (function.getDenormalMode(APFloat::IEEEsingle()) == DenormalMode::getIEEE())
     return;
-  for (Instruction& instruction : instructions(function)) {
-    auto* select = dyn_cast<SelectInst>(&instruction);
-    if (!select || !select->getType()->getScalarType()->isFloatTy())
-      continue;
-    Value *left = nullptr, *right = nullptr;
-    const SelectPatternFlavor flavor = matchSelectPattern(select, left, right).Flavor;
-    if ((flavor == SPF_FMINNUM || flavor == SPF_FMAXNUM) && !match(left, m_AnyZeroFP()) &&
-        !match(right, m_AnyZeroFP()))
-      select->setCondition(new FreezeInst(select->getCondition(), "", select->getIterator()));
-  }
+  hideExtremeSelects(function, [](const ExtremeSelect& extreme) {
+    return extreme.select->getType()->getScalarType()->isFloatTy() &&
+           !match(extreme.left, m_AnyZeroFP()) && !match(extreme.right, m_AnyZeroFP());
+  });
 }
 
 } // namespace kiln

@@ -16,10 +16,14 @@ using namespace llvm;
 namespace kiln {
 
 void extendHalvesByPacking(PtxFunction& function) {
+  auto extensions = make_filter_range(function.instructions, [](const PtxInstruction& each) {
+    return each.opcode == "cvt.u64.u16" && registerBits(each.operands[1]) == 16;
+  });
+  if (extensions.empty())
+    return;
   const PtxRegisters halves = registersWithBitsOfHalves(function);
-  for (PtxInstruction& extension : function.instructions)
-    if (extension.opcode == "cvt.u64.u16" && registerBits(extension.operands[1]) == 16 &&
-        halves.contains(extension.operands[1]))
+  for (PtxInstruction& extension : extensions)
+    if (halves.contains(extension.operands[1]))
       extension.replacement =
           formatv("mov.b64 \t{0}, {{{1}, 0, 0, 0};", extension.operands[0], extension.operands[1]);
 }

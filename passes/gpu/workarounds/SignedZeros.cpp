@@ -8,10 +8,9 @@
 //   %m = select (freeze (fcmp olt %x, 0.0)), %x, 0.0   ; after
 //
 // Forms that are right keep their one instruction, such as `x > 0 ? x : 0` and `x < 1 ? x : 1`.
+#include "passes/gpu/workarounds/ExtremeSelects.h"
 #include "passes/gpu/workarounds/Workarounds.h"
 
-#include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -20,27 +19,20 @@ using namespace llvm::PatternMatch;
 namespace kiln {
 namespace {
 
-bool mayPickOtherZero(SelectInst& select) {
-  Value *left = nullptr, *right = nullptr;
-  const SelectPatternFlavor flavor = matchSelectPattern(&select, left, right).Flavor;
-  if ((flavor != SPF_FMINNUM && flavor != SPF_FMAXNUM) || match(left, m_NonZeroFP()) ||
-      match(right, m_NonZeroFP()))
+bool mayPickOtherZero(const ExtremeSelect& extreme) {
+  const auto& [select, isMaximum, left, right] = extreme;
+  if (match(left, m_NonZeroFP()) || match(right, m_NonZeroFP()))
     return false;
-  const auto* test = dyn_cast<FCmpInst>(select.getCondition());
+  const auto* test = dyn_cast<FCmpInst>(select->getCondition());
   if (!test)
     return true;
   const bool holdsIfEqual = (test->getPredicate() & FCmpInst::FCMP_OEQ) != 0;
-  Value* const chosenIfEqual = holdsIfEqual ? select.getTrueValue() : select.getFalseValue();
-  return flavor == SPF_FMAXNUM ? !match(chosenIfEqual, m_PosZeroFP())
-                               : !match(chosenIfEqual, m_NegZeroFP());
+  Value* const chosenIfEqual = holdsIfEqual ? select->getTrueValue() : select->getFalseValue();
+  return isMaximum ? !match(chosenIfEqual, m_PosZeroFP()) : !match(chosenIfEqual, m_NegZeroFP());
 }
 
 } // namespace
 
-void keepSelectsOfZero(Function& function) {
-  for (Instruction& instruction : instructions(function))
-    if (auto* select = dyn_cast<SelectInst>(&instruction); select && mayPickOtherZero(*select))
-      select->setCondition(new FreezeInst(select->getCondition(), "", select->getIterator()));
-}
+void keepSelectsOfZero(Function& function) { hideExtremeSelects(function, mayPickOtherZero); }
 
 } // namespace kiln

@@ -17,6 +17,7 @@ namespace {
 
 enum class Workaround : uint8_t {
 #define KILN_ON_MODULE(NAME, FUNCTION) FUNCTION,
+#define KILN_AFTER_CLANG KILN_ON_MODULE
 #define KILN_BEFORE_COMBINING KILN_ON_MODULE
 #define KILN_BEFORE_INFERENCE KILN_ON_MODULE
 #define KILN_BEFORE_ADDRESSES KILN_ON_MODULE
@@ -29,6 +30,7 @@ cl::list<Workaround> skipped("kiln-skip-workaround", cl::Hidden, cl::CommaSepara
                              cl::desc("Workarounds to leave out, for tests"),
                              cl::ValuesClass({
 #define KILN_ON_MODULE(NAME, FUNCTION) clEnumValN(Workaround::FUNCTION, NAME, ""),
+#define KILN_AFTER_CLANG KILN_ON_MODULE
 #define KILN_BEFORE_COMBINING KILN_ON_MODULE
 #define KILN_BEFORE_INFERENCE KILN_ON_MODULE
 #define KILN_BEFORE_ADDRESSES KILN_ON_MODULE
@@ -62,7 +64,20 @@ void registerGuarded(PassBuilder& builder, StringLiteral ownName) {
       });
 }
 
+struct WorkAroundClang : PassInfoMixin<WorkAroundClang> {
+  static bool isRequired() { return true; }
+  static PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) {
+    for (Function& subject : module) {
+#define KILN_AFTER_CLANG KILN_APPLY
+#include "passes/gpu/workarounds/Workarounds.def"
+    }
+    return PreservedAnalyses::none();
+  }
+};
+
 } // namespace
+
+void addWorkaroundsForClang(ModulePassManager& passes) { passes.addPass(WorkAroundClang()); }
 
 void workAroundOnModule(Module& subject) {
 #define KILN_ON_MODULE KILN_APPLY

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PassManager.h"
 
 namespace llvm {
 class PassBuilder;
@@ -14,6 +15,7 @@ namespace kiln {
 
 class PtxFunction;
 
+#define KILN_AFTER_CLANG(NAME, FUNCTION) void FUNCTION(llvm::Function& function);
 #define KILN_ON_MODULE(NAME, FUNCTION) void FUNCTION(llvm::Module& module);
 #define KILN_BEFORE_COMBINING(NAME, FUNCTION) void FUNCTION(llvm::Function& function);
 #define KILN_BEFORE_INFERENCE(NAME, FUNCTION) void FUNCTION(llvm::Function& function);
@@ -22,6 +24,7 @@ class PtxFunction;
 #define KILN_ON_PTX(NAME, FUNCTION) void FUNCTION(PtxFunction& function);
 #include "passes/gpu/workarounds/Workarounds.def"
 
+void addWorkaroundsForClang(llvm::ModulePassManager& passes);
 void workAroundOnModule(llvm::Module& module);
 void workAroundBeforeInference(llvm::Function& function);
 void workAroundBeforeAddresses(llvm::Function& function);
