@@ -33,6 +33,7 @@ public:
     description.internal = !kernel.isExternallyVisible();
     description.general_only = findAnnotation(kernel, annotation::noVariants) != nullptr;
     readLaunchBounds(description);
+    readClusterDims(description);
     for (const ParmVarDecl* parameter : kernel.parameters())
       description.parameters.push_back(describe(*parameter));
     if (description.named) {
@@ -44,7 +45,7 @@ public:
 
     core::lay_out_parameter_block(description);
     if (description.block_bytes > core::max_parameter_block_bytes)
-      diagnose(sema.Diags, kernel.getLocation(), Diag::ParametersTooLarge)
+      diagnose(sema.Diags, placeOfParameters(), Diag::ParametersTooLarge)
           << &kernel << description.block_bytes << core::max_parameter_block_bytes;
     if (!errors.hasErrorOccurred())
       return DescribedKernel{description, references.references()};
@@ -55,6 +56,17 @@ public:
   }
 
 private:
+  /// The user wrote only the function object that one of Kiln's own kernels takes.
+  SourceLocation placeOfParameters() const {
+    if (isInKilnNamespace(kernel))
+      for (const ParmVarDecl* parameter : kernel.parameters())
+        if (const CXXRecordDecl* body =
+                parameter->getType().getNonReferenceType()->getAsCXXRecordDecl();
+            body && !isInKilnNamespace(*body))
+          return body->getLocation();
+    return kernel.getLocation();
+  }
+
   core::parameter describe(const ParmVarDecl& parameter) {
     const SourceLocation where = parameter.getLocation();
     std::string name = parameter.getName().str();
@@ -122,6 +134,22 @@ private:
     if (bounds->args_size() > 1)
       description.min_blocks =
           readInteger(*arguments[1], "the blocks a multiprocessor", maxResidentBlocks);
+  }
+
+  void readClusterDims(core::kernel& description) const {
+    const AnnotateAttr* extents = findAnnotation(kernel, annotation::clusterDims);
+    if (!extents)
+      return;
+    unsigned blocks = 1;
+    for (const Expr* extent : extents->args()) {
+      description.cluster_dims.push_back(
+          readInteger(*extent, "a cluster's extent", core::max_cluster_blocks));
+      blocks *= description.cluster_dims.back();
+    }
+    description.cluster_dims.resize(3, 1);
+    if (blocks > core::max_cluster_blocks)
+      diagnose(sema.Diags, extents->getLocation(), Diag::ArgumentOutOfRange)
+          << "the number of a cluster's blocks" << 1 << core::max_cluster_blocks;
   }
 
   Sema& sema;

@@ -22,13 +22,14 @@ public:
       : inner(std::move(inner)), compiler(compiler) {}
 
   bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
-    if (isRepeat(info))
+    const auto* own = dyn_cast<kiln::Diagnostic>(&info);
+    if (!own)
+      return isRepeat(info) || inner->handleDiagnostics(info);
+    const kiln::Diagnostic diagnostic(info.getSeverity(), outOfLibraries(*own));
+    if (isRepeat(diagnostic))
       return true;
-    const auto* diagnostic = dyn_cast<kiln::Diagnostic>(&info);
-    if (!diagnostic)
-      return inner->handleDiagnostics(info);
     Diag level = info.getSeverity() == llvm::DS_Error ? Diag::Text : Diag::WarningText;
-    for (const auto& [location, text] : diagnostic->messages()) {
+    for (const auto& [location, text] : diagnostic.messages()) {
       const SourceLocation where = translate(location);
       // A `#line` directive or a prefix map can name a file that Clang never opened.
       const std::string origin =
@@ -53,6 +54,24 @@ public:
   bool isAnyRemarkEnabled() const override { return inner->isAnyRemarkEnabled(); }
 
 private:
+  using Message = kiln::Diagnostic::Message;
+
+  /// An error inside a system header is moved to the user's call, with a note where it arose.
+  std::vector<Message> outOfLibraries(const kiln::Diagnostic& diagnostic) const {
+    const ArrayRef<Message> messages = diagnostic.messages();
+    const Message* const call = find_if_not(messages, [&](const Message& message) {
+      return compiler.getSourceManager().isInSystemHeader(translate(message.location));
+    });
+    if (diagnostic.getSeverity() != llvm::DS_Error || call == messages.begin() ||
+        call == messages.end() || !call->location.isValid())
+      return messages;
+    std::vector<Message> moved = {{call->location, messages.front().text},
+                                  {messages.front().location, "in this code of a library"}};
+    // The last note names the kernel.
+    moved.insert(moved.end(), std::min(call + 1, &messages.back()), messages.end());
+    return moved;
+  }
+
   /// The same code is compiled for each architecture and variant, and unrolled.
   bool isRepeat(const llvm::DiagnosticInfo& info) {
     const auto* remark = dyn_cast<llvm::DiagnosticInfoIROptimization>(&info);

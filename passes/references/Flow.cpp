@@ -223,13 +223,13 @@ void Flow::checkRelated(const Instruction& relation) const {
         copies.insert(place.object);
     return copies;
   };
+  if (copiesAt(relation.getOperand(0)) == copiesAt(relation.getOperand(1)))
+    return;
   for (const unsigned side : {0, 1}) {
     const Value *const own = relation.getOperand(side), *other = relation.getOperand(1 - side);
-    const bool isSame = copiesAt(own) == copiesAt(other);
     if (const auto* number = dyn_cast<PtrToIntInst>(other))
       other = number->getPointerOperand();
-    if (isSame || !other->getType()->isPointerTy() || isa<ConstantPointerNull>(other) ||
-        isLocal(other))
+    if (!other->getType()->isPointerTy() || isa<ConstantPointerNull>(other) || isLocal(other))
       continue;
     for (const Place& place : placesOf(own))
       if (place.object && place.object->type)

@@ -69,7 +69,6 @@ public:
       : module(module), reads(reads),
         results(analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager()) {}
 
-  /// Erases `scratch`.
   void explore(Function& scratch, ArrayRef<Places> arguments) {
     while (inlineCalls(scratch, arguments)) {
     }
@@ -78,7 +77,6 @@ public:
     for (CallBase* call : flow.calls())
       exploreCall(*call, flow);
     results.clear(scratch, "");
-    scratch.eraseFromParent();
   }
 
 private:
@@ -134,6 +132,7 @@ private:
     Function* const scratch = CloneFunction(&callee, unused);
     scratch->removeFnAttr(mark::outlined);
     explore(*scratch, arguments);
+    scratch->eraseFromParent();
     return true;
   }
 
@@ -196,23 +195,35 @@ void addLeaves(Reads& reads, core::kernel& description) {
   core::lay_out_parameter_block(description);
 }
 
+/// At a read of the object that takes the most.
+void refuseSize(const Function& scratch, Reads& reads, const core::kernel& description) {
+  const auto bytesOf = [](const HostObject& object) {
+    return sum_of(map_range(object.read, [](const HostPart* part) { return part->size; }));
+  };
+  const HostObject& largest = *max_element(
+      reads.objects(), [&](const auto& a, const auto& b) { return bytesOf(a) < bytesOf(b); });
+  report(largest.firstRead ? *cast<Instruction>(largest.firstRead) : scratch.front().back(),
+         DS_Error,
+         "what '" + description.name + "' reads of the host's objects takes " +
+             Twine(description.block_bytes) + " bytes, but the limit is " +
+             Twine(core::max_parameter_block_bytes) + "; keep large data in a kiln::device_array");
+}
+
 void gather(Function& entry, const HostReferences& references, ModuleAnalysisManager& analyses) {
   core::kernel description = descriptionOf(entry, analyses);
   Reads reads(references);
   SmallVector<Places> arguments(1);
   for (HostObject& root : reads.objects())
     arguments.push_back({{&root}});
-  Scout(*entry.getParent(), reads, analyses)
-      .explore(*makeScratch(entry, description, references.roots), arguments);
+  Function* const scratch = makeScratch(entry, description, references.roots);
+  Scout(*entry.getParent(), reads, analyses).explore(*scratch, arguments);
 
   addLeaves(reads, description);
   if (description.block_bytes > core::max_parameter_block_bytes)
-    return reportError(*entry.getParent(),
-                       "what '" + description.name + "' reads of the host's objects takes " +
-                           Twine(description.block_bytes) + " bytes, but the limit is " +
-                           Twine(core::max_parameter_block_bytes) +
-                           "; keep large data in a kiln::device_array");
-  setDescription(entry, description);
+    refuseSize(*scratch, reads, description);
+  else
+    setDescription(entry, description);
+  scratch->eraseFromParent();
 }
 
 } // namespace

@@ -9,6 +9,15 @@ using namespace llvm;
 namespace kiln {
 namespace {
 
+struct Bytes {
+  int64_t begin;
+  int64_t end;
+
+  bool overlap(const HostPart& part) const {
+    return std::cmp_less(part.offset, end) && std::cmp_less(begin, part.end());
+  }
+};
+
 const HostPart* partAt(const Place& place) {
   const auto& parts = place.object->type->parts;
   const auto found = find_if(parts, [&](const HostPart& each) {
@@ -18,21 +27,25 @@ const HostPart* partAt(const Place& place) {
   return found == parts.end() ? nullptr : &*found;
 }
 
+/// A pointer past the end of an array may count back into it.
+bool isInArrayAround(const HostPart& part, const Place& place) {
+  return part.isInArray() && std::cmp_less_equal(part.arrayBegin, place.offset) &&
+         std::cmp_less_equal(place.offset, part.arrayEnd);
+}
+
 /// The bytes that an index from `place` may reach.
-std::pair<int64_t, int64_t> reachOfIndex(const Place& place) {
+Bytes reachOfIndex(const Place& place) {
   const auto& parts = place.object->type->parts;
   int64_t begin = place.offset, end = place.offset;
-  // A pointer past the end of an array may count back into it.
   for (const HostPart& each : parts)
-    if (each.isInArray() && std::cmp_less_equal(each.arrayBegin, place.offset) &&
-        std::cmp_less_equal(place.offset, each.arrayEnd) &&
+    if (isInArrayAround(each, place) &&
         (!each.isRefused() || std::cmp_less(place.offset, each.arrayEnd))) {
       begin = std::min<int64_t>(begin, each.arrayBegin);
       end = std::max<int64_t>(end, each.arrayEnd);
     }
   const HostPart* const first = partAt(place);
   if (!first && begin == end)
-    return {0, place.object->type->size};
+    return {0, static_cast<int64_t>(place.object->type->size)};
   if (!first || first->isInArray())
     return {begin, end};
   // Programs index a run of members too, as in `(&x)[axis]`.
@@ -47,11 +60,9 @@ std::pair<int64_t, int64_t> reachOfIndex(const Place& place) {
   return {std::min<int64_t>(begin, low->offset), std::max<int64_t>(end, high->end())};
 }
 
-bool isLikelyTouched(const HostPart& part, const Place& place, uint64_t size) {
-  const auto [begin, end] =
-      place.isIndexed ? reachOfIndex(place)
-                      : std::pair(place.offset, place.offset + static_cast<int64_t>(size));
-  return std::cmp_less(part.offset, end) && std::cmp_less(begin, part.end());
+Bytes likelyTouched(const Place& place, uint64_t size) {
+  return place.isIndexed ? reachOfIndex(place)
+                         : Bytes{place.offset, place.offset + static_cast<int64_t>(size)};
 }
 
 bool mayGoAnywhere(const Place& place) {
@@ -74,14 +85,18 @@ bool mayCrossAsBytes(const HostPart& part, const Place& place, uint64_t size,
   if (part.leaves.empty() || !place.isIndexed)
     return false;
   // A pointer to a member starts at its class's first byte, which says nothing about its target.
-  return readsPlainNumber(read) ||
-         (part.kind == HostPart::Table && (place.isLoose || !isLikelyTouched(part, place, size)));
+  return readsPlainNumber(read) || (part.kind == HostPart::Table &&
+                                    (place.isLoose || !likelyTouched(place, size).overlap(part)));
 }
 
 std::string quotedName(const Place& place) {
   const HostPart* const part = place.object->type ? partAt(place) : nullptr;
   const std::string name = part ? nameOf(*place.object, *part) : place.object->name;
   return "'" + (name.empty() ? "this" : name) + "'";
+}
+
+std::string quotedName(const HostObject& object) {
+  return "'" + (object.name.empty() ? "*this" : object.name) + "'";
 }
 
 std::string hostMemoryObjection(const HostObject& memory) {
@@ -106,17 +121,17 @@ SmallVector<const HostPart*> Reads::partsAt(const Place& place, uint64_t size) {
   SmallVector<const HostPart*> found;
   if (!place.object->type)
     return found;
+  const bool takesAll = mayGoAnywhere(place);
+  const Bytes touched = likelyTouched(place, size);
   for (const HostPart& part : place.object->type->parts)
-    if (mayGoAnywhere(place) || isLikelyTouched(part, place, size))
+    if (takesAll || touched.overlap(part))
       found.push_back(&part);
   return found;
 }
 
 bool Reads::isInArray(const Place& place) {
-  return any_of(place.object->type->parts, [&](const HostPart& each) {
-    return each.isInArray() && std::cmp_less_equal(each.arrayBegin, place.offset) &&
-           std::cmp_less_equal(place.offset, each.arrayEnd);
-  });
+  return any_of(place.object->type->parts,
+                [&](const HostPart& each) { return isInArrayAround(each, place); });
 }
 
 bool Reads::shareArray(const Place& a, const Place& b) {
@@ -144,10 +159,11 @@ void Reads::read(const Place& place, uint64_t size, const Instruction& where) {
   if (!place.object->type)
     return refuse(where, hostMemoryObjection(*place.object));
   if (place.isOutside || place.object->type->size == 0)
-    return refuse(where, "this reads outside '" +
-                             (place.object->name.empty() ? "*this" : place.object->name) +
-                             "', but a kernel has only a copy of that object as its declared type; "
+    return refuse(where, "this reads outside " + quotedName(*place.object) +
+                             ", but a kernel has only a copy of that object as its declared type; "
                              "cast it before the lambda, or keep an array in a kiln::device_array");
+  if (!place.object->firstRead)
+    place.object->firstRead = const_cast<Instruction*>(&where);
   for (const HostPart* part : partsAt(place, size)) {
     if (part->isRefused() && !mayCrossAsBytes(*part, place, size, where))
       refuse(where, quotedName({place.object, nullptr, static_cast<int64_t>(part->offset)}) +
@@ -176,8 +192,8 @@ void Reads::refuseEscape(const Place& place, const Instruction& where) {
 }
 
 void Reads::refuseRelation(const Place& place, const Instruction& where) {
-  refuse(where, "the address of '" + (place.object->name.empty() ? "*this" : place.object->name) +
-                    "' is compared with one outside it, but a kernel has a copy of each captured "
+  refuse(where, "the address of " + quotedName(*place.object) +
+                    " is compared with one outside it, but a kernel has a copy of each captured "
                     "object, at another address; compare before the lambda, or compare indices");
 }
 

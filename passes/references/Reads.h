@@ -4,6 +4,7 @@
 #include "passes/ir/References.h"
 
 #include "llvm/IR/Instruction.h"
+#include "llvm/IR/ValueHandle.h"
 
 #include <deque>
 #include <map>
@@ -20,6 +21,7 @@ struct HostObject {
   uint64_t pointerOffset;
   std::set<const HostPart*> read = {};
   std::map<const HostPart*, HostObject*> followed = {};
+  llvm::WeakVH firstRead = {}; ///< an instruction, for messages
 };
 
 /// Where a pointer may point.

@@ -3,6 +3,8 @@
 // clang-format off
 #include <kiln/kiln.hpp>
 
+#include <array>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -99,5 +101,14 @@ void addresses(const base& whole, const int& part, const int* pointer, kiln::vie
   kiln::parallel_for(1, [&](index_t i) {
     const int local = 0;
     out(0) = (&whole.first[i] == whole.first) + (&part == &local) + (&whole.first[i] - whole.first);
+  });
+}
+
+void libraries(const std::function<int()>& f, const std::array<int, 9000>& big, kiln::view<int> out) {
+  kiln::parallel_for(1, [&](index_t) {
+    out(0) = f(); // expected-error {{'f' cannot be passed to a kernel: a std::function calls code of the host}}
+  });
+  kiln::parallel_for(1, [&](index_t i) {
+    out(0) = big[i]; // expected-error {{bytes, but the limit is 32764; keep large data in a kiln::device_array}}
   });
 }

@@ -66,3 +66,7 @@ void by_name(kiln::view<int> whole, kiln::view<float> real, std::vector<int> cel
   kiln::launch<"absent">({});
   kiln::launch("listed", {}, cells); // expected-error {{pass a kiln::view}}
 }
+
+void captures_too_much(const huge& h) {
+  kiln::parallel_for(1, [h](kiln::index_t) {}); // expected-error {{but the limit is 32764}}
+}
