@@ -61,7 +61,7 @@ inline index_t counting_blocks(index_t n, tile_shape shape) {
   const index_t tiles = n / shape.size() + 4;
   // No block may count past 32 bits.
   const index_t enough = index_t{properties().multiprocessors} * shape.blocks + (n >> 31);
-  return tiles < enough ? tiles : enough;
+  return algorithm::at_most(tiles, enough);
 }
 
 /// An argument, and how many of its elements the call uses.
@@ -160,6 +160,7 @@ public:
   void clear_from(T* first) const {
     auto* const words = reinterpret_cast<std::uint64_t*>(first);
     const index_t count = reinterpret_cast<std::uint64_t*>(next_) - words;
+    // The step's type depends on `T` so that only files that call this get its kernel.
     on_gpu(algorithm::count_parts(count, clear_words::shape.size()),
            std::conditional_t<true, clear_words, T>{words, count});
   }
@@ -186,9 +187,9 @@ public:
   /// back.
   template <class T, class Start>
   T wait_for(T result, Start start) const {
-    device_array<T> cell = kiln::empty<T>(stream(), is_measured() ? 0 : 1);
     if (!is_measured())
       detail::check_wait(stream(), name_);
+    device_array<T> cell = kiln::empty<T>(stream(), is_measured() ? 0 : 1);
     start(flat_view<T>(cell.data(), 1));
     const stream_ref on = stream();
     if (!is_measured())

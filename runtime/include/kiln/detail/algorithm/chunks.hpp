@@ -11,10 +11,6 @@ constexpr index_t count_chunks(index_t n) noexcept {
   return n > 0 ? algorithm::count_parts(n, cpu_policy::chunk) : 1;
 }
 
-KILN_DETAIL_INLINE index_t at_most(index_t value, index_t bound) noexcept {
-  return value < bound ? value : bound;
-}
-
 /// How many chunks of `n` elements get a table of `size` counts each.
 inline index_t count_tables(index_t n, index_t size) noexcept {
   return algorithm::at_most(n / (size > cpu_policy::chunk ? size : cpu_policy::chunk) + 1,

@@ -117,23 +117,22 @@ struct reduce_runs {
 template <class T, class Count, class Keys, class Values, class OutKeys, class OutValues, class Op>
 index_t reduce_by_key(const char* name, const workspace& where, Count count, Keys keys,
                       Values values, OutKeys out_keys, OutValues out_values, const Op& op) {
-  constexpr bool waits = std::is_same_v<Count, nowhere>;
   const call here(name, where);
   const auto from_keys = here.reads("keys", keys);
   const auto from_values = here.reads("values", values);
   const index_t n = from_keys.count;
   here.need("values", from_values.count, length_rule::exactly, n);
-  const auto to_keys = here.writes("out_keys", out_keys,
-                                   waits ? algorithm::at_most(algorithm::length(out_keys), n) : n);
-  const auto to_values = here.writes(
-      "out_values", out_values, waits ? algorithm::at_most(algorithm::length(out_values), n) : n);
+  const auto to_keys = here.writes("out_keys", out_keys, algorithm::room_in<Count>(out_keys, n));
+  const auto to_values =
+      here.writes("out_values", out_values, algorithm::room_in<Count>(out_values, n));
   here.keep_apart(to_keys, from_keys, from_values);
   here.keep_apart(to_values, from_keys, from_values, to_keys);
 
   const auto run = [&](flat_view<index_t> result, bool writes) {
     using work = keyed_runs<T, Keys, Values, OutKeys, OutValues, Op>;
+    call pass(name, where);
     algorithm::run_chained<reduce_runs<work>, open_segment<T, index_t>>(
-        {name, where}, n + 1,
+        pass, n + 1,
         work{keys,
              values,
              {out_keys, writes ? to_keys.count : 0},
@@ -142,7 +141,7 @@ index_t reduce_by_key(const char* name, const workspace& where, Count count, Key
              n,
              result.data()});
   };
-  if constexpr (waits) {
+  if constexpr (std::is_same_v<Count, nowhere>) {
     return algorithm::count_and_wait(
         here, to_keys.count < n || to_values.count < n, run, [&](index_t found) {
           here.need("out_keys", to_keys.count, length_rule::at_least, found);

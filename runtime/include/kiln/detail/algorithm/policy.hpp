@@ -24,6 +24,10 @@ struct tile_shape {
 
 constexpr index_t count_parts(index_t n, index_t part) noexcept { return (n + part - 1) / part; }
 
+KILN_DETAIL_INLINE index_t at_most(index_t value, index_t bound) noexcept {
+  return value < bound ? value : bound;
+}
+
 /// `best` suits elements of 4 bytes. Larger ones get as many items as fit in `budget` bytes a
 /// thread, and smaller blocks. The number is odd, so that threads which walk their own items in
 /// shared memory use different banks.

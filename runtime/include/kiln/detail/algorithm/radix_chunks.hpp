@@ -2,8 +2,9 @@
 // into places, and the chunks move their keys there.
 #pragma once
 
+#include <kiln/detail/algorithm/chunks.hpp>
 #include <kiln/detail/algorithm/digits.hpp>
-#include <kiln/detail/algorithm/select.hpp>
+#include <kiln/detail/algorithm/outputs.hpp>
 #include <kiln/detail/algorithm/two_buffers.hpp>
 
 namespace kiln::detail::algorithm {

@@ -6,7 +6,7 @@
 #include <kiln/bits.hpp>
 #include <kiln/detail/algorithm/chain.hpp>
 #include <kiln/detail/algorithm/digits.hpp>
-#include <kiln/detail/algorithm/select.hpp>
+#include <kiln/detail/algorithm/outputs.hpp>
 #include <kiln/detail/algorithm/two_buffers.hpp>
 
 namespace kiln::detail::algorithm {

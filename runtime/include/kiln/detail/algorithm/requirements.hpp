@@ -50,17 +50,6 @@ struct indexable {
   }
 };
 
-template <class T>
-struct plain_value {
-  static consteval bool holds() {
-    constexpr bool is_plain = std::is_trivially_destructible_v<T> && std::is_copy_assignable_v<T> &&
-                              sizeof(T) <= largest_element;
-    static_assert(is_plain, "an algorithm of Kiln works on values that can be assigned, own "
-                            "nothing, and have at most 512 bytes");
-    return is_plain;
-  }
-};
-
 template <class Argument>
 struct input {
   static consteval bool holds() {
@@ -100,7 +89,7 @@ template <class Part, class Result>
 struct widened {
   using part = typename Part::type;
   using result = typename Result::type;
-  using type = std::conditional_t<std::is_floating_point_v<part> && half<result>, part,
+  using type = std::conditional_t<std::is_floating_point_v<part> && short_float<result>, part,
                                   accumulator_of<part, result>>;
 };
 
@@ -112,7 +101,14 @@ struct with_init : std::conditional_t<std::is_floating_point_v<Init>,
 /// It is kept in registers and shared memory.
 template <class Value>
 struct tiled {
-  static consteval bool holds() { return plain_value<typename Value::type>::holds(); }
+  static consteval bool holds() {
+    using T = typename Value::type;
+    constexpr bool is_plain = std::is_trivially_destructible_v<T> && std::is_copy_assignable_v<T> &&
+                              sizeof(T) <= largest_element;
+    static_assert(is_plain, "an algorithm of Kiln works on values that can be assigned, own "
+                            "nothing, and have at most 512 bytes");
+    return is_plain;
+  }
 };
 
 /// A cast would also make a struct from its first member.

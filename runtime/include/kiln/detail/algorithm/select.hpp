@@ -2,46 +2,13 @@
 #pragma once
 
 #include <kiln/bits.hpp>
-#include <kiln/detail/algorithm/chain.hpp>
-#include <kiln/detail/algorithm/chunks.hpp>
+#include <kiln/detail/algorithm/chained.hpp>
+#include <kiln/detail/algorithm/outputs.hpp>
 
 namespace kiln::detail::algorithm {
 
 /// In place of a predicate, keeps the elements that differ from the one before.
 struct first_of_run {};
-/// In place of an output.
-struct nowhere {};
-
-/// An output, of which only the first `room` elements are written. With no room, a kernel counts.
-template <class Range>
-struct bounded {
-  template <class T>
-  KILN_DETAIL_INLINE void put([[maybe_unused]] index_t position, [[maybe_unused]] const T& value) {
-    if constexpr (!std::is_same_v<Range, nowhere>)
-      if (static_cast<std::uint64_t>(position) < static_cast<std::uint64_t>(room))
-        algorithm::store(range, position, value);
-  }
-
-  /// A warp's positions, which are near `first`, so that 32 bits do to test them.
-  struct window {
-    template <class T>
-    KILN_DETAIL_INLINE void put([[maybe_unused]] int rank, [[maybe_unused]] const T& value) {
-      if constexpr (!std::is_same_v<Range, nowhere>)
-        if (rank < room)
-          algorithm::store(range, first + static_cast<unsigned>(rank), value);
-    }
-
-    Range& range;
-    index_t first;
-    int room;
-  };
-  KILN_DETAIL_INLINE window from(index_t first) {
-    return {range, first, first < 0 ? 0 : filled(room - first, 1 << 20)};
-  }
-
-  Range range;
-  index_t room;
-};
 
 /// For each striped item, calls `note(k, differs)`: whether it differs from the element before it.
 /// It is true for the first of all, and means nothing from `end` on.
@@ -124,7 +91,7 @@ struct select_tiles {
       return;
     const int lane = lane_in_warp();
     const index_t begin = tile * shape.size() + warp_in_block() * shape.warp_items();
-    const int left = filled(work.n - begin, shape.warp_items()) - lane;
+    const int in_warp = filled(work.n - begin, shape.warp_items());
     slots<T, shape.items> items;
     algorithm::load_striped<warp_size>(work.in, begin + lane, work.n, items);
 
@@ -137,7 +104,7 @@ struct select_tiles {
       for (int k = 0; k < shape.items; ++k)
         flags |= std::uint32_t{work.keeps(0, items[k])} << k;
     }
-    flags &= (1U << striped_items(left + lane)) - 1;
+    flags &= (1U << striped_items(in_warp)) - 1;
     const index_t own = kiln::popc(flags);
     const index_t before = earlier.total_before(tile, own, shape.threads, work.op).value[0];
     if (thread_in_block() == shape.threads - 1 && (tile + 1) * shape.size() >= work.n)
@@ -154,7 +121,7 @@ struct select_tiles {
       const int rank = taken + kiln::popc(lanes & lanemask_lt());
       if (is_kept)
         kept.put(rank, items[k]);
-      else if (k * warp_size < left)
+      else if (k * warp_size < in_warp - lane)
         others.put(k * warp_size + lane - rank, items[k]);
       taken += kiln::popc(lanes);
     }
@@ -164,47 +131,27 @@ struct select_tiles {
   chain<index_t, shape.threads, count_bytes> earlier;
 };
 
-/// Runs `work`, which has `n` positions, on a GPU as the step `Tiles`.
-template <class Tiles, class T, class Work>
-void run_chained(call here, index_t n, const Work& work) {
-  if (!here.is_on_gpu())
-    return algorithm::scan_on_cpu<T>(here, n, work);
-  const index_t tiles = n > 0 ? algorithm::count_parts(n, Tiles::shape.size()) : 1;
-  if (here.reserve(decltype(Tiles::earlier)::room(tiles)))
-    here.on_gpu(tiles, Tiles{work, {here, tiles}});
-}
-
-/// Outputs that may be too short cost a first run that only counts. `run(count, writes)` starts the
-/// kernels, and `check(count)` refuses outputs that lack room for so many.
-template <class Run, class Check>
-index_t count_and_wait(const call& here, bool may_lack_room, Run run, Check check) {
-  if (may_lack_room && !here.is_measured())
-    check(here.wait_for(index_t{0}, [&](flat_view<index_t> count) { run(count, false); }));
-  return here.wait_for(index_t{0}, [&](flat_view<index_t> count) { run(count, true); });
-}
-
 /// Without a `count` to leave on the device, it waits and returns that.
 template <class Count, class In, class Kept, class Others, class Predicate>
 index_t select(const char* name, const workspace& where, Count count, In in, Kept kept,
                Others others, const Predicate& predicate) {
-  constexpr bool waits = std::is_same_v<Count, nowhere>,
-                 has_others = !std::is_same_v<Others, nowhere>;
+  constexpr bool has_others = !std::is_same_v<Others, nowhere>;
   constexpr const char* kept_name = has_others ? "out_true" : "out";
   const call here(name, where);
   const auto source = here.reads("in", in);
   const index_t n = source.count;
-  const auto first =
-      here.writes(kept_name, kept, waits ? algorithm::at_most(algorithm::length(kept), n) : n);
+  const auto first = here.writes(kept_name, kept, algorithm::room_in<Count>(kept, n));
   here.keep_apart(first, source);
   index_t others_room = n;
   if constexpr (has_others) {
-    others_room = waits ? algorithm::at_most(algorithm::length(others), n) : n;
+    others_room = algorithm::room_in<Count>(others, n);
     here.keep_apart(here.writes("out_false", others, others_room), source, first);
   }
 
   const auto run = [&](flat_view<index_t> result, bool writes) {
     using work = selection<In, Kept, Others, Predicate>;
-    algorithm::run_chained<select_tiles<work>, index_t>({name, where}, n,
+    call pass(name, where);
+    algorithm::run_chained<select_tiles<work>, index_t>(pass, n,
                                                         work{in,
                                                              {kept, writes ? first.count : 0},
                                                              {others, writes ? others_room : 0},
@@ -212,7 +159,7 @@ index_t select(const char* name, const workspace& where, Count count, In in, Kep
                                                              n,
                                                              result.data()});
   };
-  if constexpr (waits) {
+  if constexpr (std::is_same_v<Count, nowhere>) {
     return algorithm::count_and_wait(
         here, first.count < n || others_room < n, run, [&](index_t found) {
           here.need(kept_name, first.count, length_rule::at_least, found);

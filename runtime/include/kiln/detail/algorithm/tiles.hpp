@@ -21,12 +21,17 @@ struct slots {
   alignas(T) unsigned char bytes[Count * sizeof(T)];
 };
 
+template <class T, class Op>
+KILN_DETAIL_INLINE T combine(Op& op, const T& first, const T& second) {
+  return static_cast<T>(op(first, second));
+}
+
 /// A value that may be absent, since an operation need not have an identity.
 template <class T>
 struct maybe {
   template <class Op>
   KILN_DETAIL_INLINE T then(const T& next, Op& op) {
-    return is_present ? static_cast<T>(op(static_cast<const T&>(value[0]), next)) : next;
+    return is_present ? algorithm::combine(op, value[0], next) : next;
   }
   KILN_DETAIL_INLINE void set(const T& other) noexcept {
     value[0] = other;
@@ -36,11 +41,6 @@ struct maybe {
   slots<T, 1> value = {};
   bool is_present = false;
 };
-
-template <class T, class Op>
-KILN_DETAIL_INLINE T combine(Op& op, const T& first, const T& second) {
-  return static_cast<T>(op(first, second));
-}
 
 KILN_DETAIL_INLINE int thread_in_block() noexcept { return static_cast<int>(thread_idx().x); }
 KILN_DETAIL_INLINE int lane_in_warp() noexcept { return thread_in_block() & (warp_size - 1); }
