@@ -134,15 +134,19 @@ int64_t leadingBytes(const Walk& walk, bool isWide) {
   return step && isWide ? std::min(bytes, std::abs(*step)) : bytes;
 }
 
+struct Gains {
+  bool widensOwnRow = false; ///< one that the thread's neighbours do not share
+  bool hidesLatency = false;
+  /// It also walks along the same row of its own in each round of the loop around it.
+  bool rereadsOwnRow = false;
+};
+
 struct Plan {
   Batching batching;
   Facts facts = {};
   unsigned work = 0;
   unsigned wideWalks = 0;
-  bool widensOwnRow = false; ///< one that the thread's neighbours do not share
-  bool hidesLatency = false;
-  /// It also walks along the same row of its own in each round of the loop around it.
-  bool rereadsOwnRow = false;
+  Gains gains = {};
   /// Its batches have branches or stores, across which `ptxas` cannot move a load to save its
   /// register. Or a tile's loads take half of the registers by themselves.
   bool needsRoom = false;
@@ -202,7 +206,7 @@ private:
         append_range(plan.facts, needs->facts);
         append_range(plan.batching.tests, needs->tests);
         ++plan.wideWalks;
-        plan.widensOwnRow |= isOwn(walk);
+        plan.gains.widensOwnRow |= isOwn(walk);
         return;
       }
   }
@@ -264,10 +268,10 @@ private:
     Plan plan = alignAll(walking, size);
     // What all threads of a warp load is mostly in the cache, and a little arithmetic hides that.
     constexpr unsigned workThatHidesALoad = 8;
-    plan.hidesLatency = size >= minDeepBatch && iterations >= minDeepIterations &&
-                        (loadsOwn || work < workThatHidesALoad * loads);
-    plan.rereadsOwnRow = plan.hidesLatency && rereads;
-    if (!plan.wideWalks && (appetite.onlyWidens || !plan.hidesLatency))
+    plan.gains.hidesLatency = size >= minDeepBatch && iterations >= minDeepIterations &&
+                              (loadsOwn || work < workThatHidesALoad * loads);
+    plan.gains.rereadsOwnRow = plan.gains.hidesLatency && rereads;
+    if (!plan.wideWalks && (appetite.onlyWidens || !plan.gains.hidesLatency))
       return std::nullopt;
     if (const unsigned rest = std::max(period, 4U);
         !asked && rest < size && evolution.getSmallConstantTripMultiple(&loop) % size != 0)
@@ -323,11 +327,16 @@ void batchLoops(Variant& variant, Appetite appetite, ModuleAnalysisManager& anal
   store(variant, analyses);
 }
 
-bool anyPlan(const Variant& variant, Appetite appetite, bool Plan::* gain,
-             ModuleAnalysisManager& analyses) {
-  return Planner(variant, appetite, analyses).findPlan([&](const WalkingLoop&, const Plan& plan) {
-    return plan.*gain;
+/// What any loop would gain.
+Gains gainsOf(const Variant& variant, Appetite appetite, ModuleAnalysisManager& analyses) {
+  Gains gains;
+  Planner(variant, appetite, analyses).findPlan([&](const WalkingLoop&, const Plan& plan) {
+    gains.widensOwnRow |= plan.gains.widensOwnRow;
+    gains.hidesLatency |= plan.gains.hidesLatency;
+    gains.rereadsOwnRow |= plan.gains.rereadsOwnRow;
+    return false;
   });
+  return gains;
 }
 
 /// Whether accesses that are neighbours already would be wider if sizes were multiples.
@@ -348,22 +357,22 @@ bool usesOnlyX(Function& kernel) {
 }
 
 void addVariantsOf(const Variant& contiguous, bool hasLoops, ModuleAnalysisManager& analyses) {
-  if ((hasLoops && anyPlan(contiguous, wideAppetite, &Plan::widensOwnRow, analyses)) ||
-      hasRowsOutsideLoops(contiguous, analyses)) {
+  const bool hasWide = (hasLoops && gainsOf(contiguous, wideAppetite, analyses).widensOwnRow) ||
+                       hasRowsOutsideLoops(contiguous, analyses);
+  if (hasWide) {
     Variant wide = copyAsVariant(contiguous, wideVariant);
     batchLoops(wide, wideAppetite, analyses);
-    // If it asks nothing of sizes, it serves the launches that `deep` would.
-    if (hasLoops && anyPlan(contiguous, deepAppetite, &Plan::widensOwnRow, analyses))
-      return;
   }
-  if (hasLoops && usesOnlyX(*contiguous.code) &&
-      anyPlan(contiguous, deepAppetite, &Plan::hidesLatency, analyses)) {
-    Variant deep = copyAsVariant(contiguous, deepVariant);
-    if (!anyPlan(contiguous, deepAppetite, &Plan::rereadsOwnRow, analyses))
-      deep.require(
-          core::fact_of(core::quantity::threads, 0, core::predicate::within, maxFewThreads));
-    batchLoops(deep, deepAppetite, analyses);
-  }
+  if (!hasLoops || !usesOnlyX(*contiguous.code))
+    return;
+  const Gains gains = gainsOf(contiguous, deepAppetite, analyses);
+  // If `wide` asks nothing of sizes, it serves the launches that `deep` would.
+  if (!gains.hidesLatency || (hasWide && gains.widensOwnRow))
+    return;
+  Variant deep = copyAsVariant(contiguous, deepVariant);
+  if (!gains.rereadsOwnRow)
+    deep.require(core::fact_of(core::quantity::threads, 0, core::predicate::within, maxFewThreads));
+  batchLoops(deep, deepAppetite, analyses);
 }
 
 } // namespace
