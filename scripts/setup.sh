@@ -16,8 +16,7 @@ test_packages=(
   llvm-22-tools lld-22 clangd-22 libclang-rt-22-dev libomp-22-dev gdb pkgconf ccache patchelf
   libgtest-dev libgmock-dev libbenchmark-dev
   libboost-math-dev libeigen3-dev libglm-dev librandom123-dev libxxhash-dev
-  git python3-dev
-  libopenmpi-dev openmpi-bin dpkg-dev file
+  git libopenmpi-dev openmpi-bin dpkg-dev file
 )
 
 install_packages() {
@@ -52,6 +51,34 @@ install_wheels() {
     /usr/bin/python3 -m venv "$venv"
   fi
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "$@" >&2
+}
+
+# To build, test and pack the Python package.
+install_python_tools() {
+  install_packages python3-dev
+  [[ -x $venv/bin/auditwheel ]] ||
+    install_wheels nanobind==3.1.0 nanobind-backend==1.0.0 numpy==2.4.6 ml_dtypes==0.7.0 \
+      pytest==9.2.0 auditwheel==6.8.2 patchelf==0.19.3.0 pyproject-metadata==0.12.1 wheel==0.48.0
+}
+
+# For the tests of kiln.torch and kiln.jax, which are skipped without them.
+install_frameworks() {
+  local packages prefix=$venv/torch python
+  python=$("$venv/bin/python" -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+  packages=lib/python$python/site-packages
+  [[ -d $venv/$packages/jax ]] || install_wheels --no-compile jax==0.10.2 jaxlib==0.10.2
+  [[ -f $venv/$packages/torch.pth ]] && return
+  # PyPI's PyTorch comes with gigabytes of CUDA libraries; conda-forge has a build for the CPU.
+  if ! command -v micromamba >/dev/null; then
+    echo "There is no micromamba here, so PyTorch is not installed." >&2
+    return
+  fi
+  micromamba create --yes --quiet --no-pyc --prefix "$prefix" --channel conda-forge \
+    "pytorch=2.13.0=cpu_generic*" "python=$python" >&2
+  # It needs its own, newer libstdc++, and a process keeps the one that it loads first.
+  printf '%s\n' "../../../torch/$packages" \
+    'import ctypes, sys; ctypes.CDLL(sys.prefix + "/torch/lib/libstdc++.so.6")' \
+    >"$venv/$packages/torch.pth"
 }
 
 # Where NVIDIA's wheels put their files.
@@ -99,13 +126,19 @@ configure_with_tests() {
       ln -sf "$(wheel_toolkit)/bin/$tool" "$build/bin/"
     fi
   done
-  if [[ ! -x $venv/bin/pytest ]]; then
-    install_wheels nanobind==3.1.0 numpy==2.4.6 ml_dtypes==0.7.0 pytest==9.2.0
-  fi
+  install_python_tools
   configure -DKILN_BUILD_TESTS=ON -DKILN_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$venv/bin/python"
 }
 
 # Takes the options of `cmake --build`.
 build() {
   cmake --build "$build" --parallel "$(nproc)" "$@" >&2
+}
+
+build_with_tests() {
+  configure_with_tests
+  # The download hides behind the build.
+  install_frameworks &
+  build --target all
+  wait $!
 }
