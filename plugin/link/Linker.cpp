@@ -23,7 +23,8 @@ Expected<Linker> Linker::find(ArrayRef<const char*> command, StringRef folder) {
 
   // Clang too looks beside itself first.
   const std::string path = sys::Process::GetEnv("PATH").value_or("");
-  SmallVector<StringRef> folders = {llvmToolsFolder};
+  const std::string llvmTools = llvmToolsFolder();
+  SmallVector<StringRef> folders = {llvmTools};
   for (const StringRef each : split(path, sys::EnvPathSeparator))
     if (!each.empty() && !sys::fs::equivalent(each, folder))
       folders.push_back(each);

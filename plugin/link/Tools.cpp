@@ -3,6 +3,7 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 
 using namespace llvm;
@@ -16,6 +17,12 @@ std::string contentsOf(const Twine& path) {
 }
 
 } // namespace
+
+std::string llvmToolsFolder() {
+  const std::string self = sys::fs::getMainExecutable(nullptr, nullptr);
+  const std::string bundled = (sys::path::parent_path(self) + "/llvm/bin").str();
+  return sys::fs::is_directory(bundled) ? bundled : KILN_LLVM_TOOLS_FOLDER;
+}
 
 ToolRun runTool(ArrayRef<std::string> command) {
   SmallString<128> output;

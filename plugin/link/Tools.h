@@ -8,8 +8,8 @@
 
 namespace kiln {
 
-/// Of the LLVM that the plugin was built for.
-inline constexpr llvm::StringLiteral llvmToolsFolder = KILN_LLVM_TOOLS_FOLDER;
+/// Of the LLVM that the plugin was built for. A wheel has its own copy, beside the link step.
+std::string llvmToolsFolder();
 
 struct ToolRun {
   bool succeeded;

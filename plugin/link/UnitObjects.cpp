@@ -1,5 +1,6 @@
 #include "plugin/link/UnitObjects.h"
 
+#include "passes/gpu/toolkit/Toolkit.h"
 #include "passes/ir/Kernels.h"
 #include "passes/ir/Options.h"
 #include "passes/program/Units.h"
@@ -37,12 +38,30 @@ std::vector<std::string> flagsFor(const Function& entry) {
   return flags;
 }
 
+/// Changes when the plugin or a part of the toolkit is replaced.
+Expected<std::string> stampOfTools(StringRef plugin, const Options& options) {
+  Expected<Toolkit> toolkit = Toolkit::find(options.cudaPath);
+  if (!toolkit)
+    return toolkit.takeError();
+  std::string stamp;
+  for (const std::string& path :
+       {plugin.str(), toolkit->ptxas, toolkit->fatbinary, toolkit->libdevice}) {
+    sys::fs::file_status file;
+    if (const std::error_code error = sys::fs::status(path, file))
+      return createFileError(path, error);
+    raw_string_ostream(stamp) << file.getSize() << ' '
+                              << file.getLastModificationTime().time_since_epoch().count() << ' ';
+  }
+  return stamp;
+}
+
 /// Of the text, since bitcode also lists names that the context knows from other files.
-std::string keyOf(const Module& unit, const sys::fs::file_status& plugin) {
-  std::string text;
-  raw_string_ostream(text) << unit << plugin.getSize() << ' '
-                           << plugin.getLastModificationTime().time_since_epoch().count();
-  return toHex(BLAKE3::hash<keyBytes>(arrayRefFromStringRef(text)), /*LowerCase=*/true);
+Expected<std::string> keyOf(const Module& unit, StringRef plugin) {
+  Expected<std::string> text = stampOfTools(plugin, Options::of(unit));
+  if (!text)
+    return text.takeError();
+  raw_string_ostream(*text) << unit;
+  return toHex(BLAKE3::hash<keyBytes>(arrayRefFromStringRef(*text)), /*LowerCase=*/true);
 }
 
 Error runAll(MutableArrayRef<Job> jobs, unsigned threads) {
@@ -77,9 +96,6 @@ Expected<std::vector<std::string>> compileUnits(const Program& program, StringRe
   Expected<std::vector<Unit>> units = splitIntoUnits(program);
   if (!units)
     return units.takeError();
-  sys::fs::file_status pluginFile;
-  if (const std::error_code error = sys::fs::status(plugin, pluginFile))
-    return createFileError(plugin, error);
   if (const std::error_code error = sys::fs::create_directories(folder))
     return createFileError(folder, error);
 
@@ -89,7 +105,10 @@ Expected<std::vector<std::string>> compileUnits(const Program& program, StringRe
     Expected<std::unique_ptr<Module>> unit = buildUnit(program, kernels);
     if (!unit)
       return unit.takeError();
-    const std::string stem = (folder + "/" + keyOf(**unit, pluginFile)).str();
+    Expected<std::string> key = keyOf(**unit, plugin);
+    if (!key)
+      return key.takeError();
+    const std::string stem = (folder + "/" + *key).str();
     if (sys::fs::exists(objects.emplace_back(stem + ".o")))
       continue;
     Job& job = jobs.emplace_back(stem + ".bc");
@@ -98,7 +117,7 @@ Expected<std::vector<std::string>> compileUnits(const Program& program, StringRe
           return Error::success();
         }))
       return error;
-    job.command = {(llvmToolsFolder + "/clang").str(),
+    job.command = {llvmToolsFolder() + "/clang",
                    ("-fpass-plugin=" + plugin).str(),
                    "-c",
                    job.bitcode,

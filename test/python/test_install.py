@@ -44,7 +44,7 @@ def test_wheel_from_git_url(libraries, tmp_path):
     unoptimised = "--config-settings=cmake.build-type=None"
     run(*pip, "wheel", "--no-deps", unoptimised, f"git+{repository.as_uri()}")
     shutil.rmtree(repository)
-    [wheel] = tmp_path.glob("kiln-*.whl")
+    [wheel] = tmp_path.glob("kiln_cuda-*-abi3-*.whl")
     site = tmp_path / "site"
     run(*pip, "install", "--no-deps", "--no-index", "--target", site, wheel)
 
