@@ -29,6 +29,7 @@ function(kiln_add_device_bitcode name)
 endfunction()
 
 kiln_add_device_bitcode(Primitives ${gpu_flags})
+kiln_add_device_bitcode(Clusters ${gpu_flags})
 kiln_add_device_bitcode(Failure ${gpu_flags})
 # A lane may give a shuffle an undefined value; see outline/KeepGuards.cpp.
 kiln_add_device_bitcode(Cooperation ${gpu_flags} -Xclang -no-enable-noundef-analysis)

@@ -197,6 +197,12 @@ struct LaunchBoundsAttribute final : KilnAttribute {
   bool isSubject(const Decl& decl) const override { return isa<FunctionDecl>(decl); }
 };
 
+struct ClusterDimsAttribute final : KilnAttribute {
+  ClusterDimsAttribute() : KilnAttribute(annotation::clusterDims, "kernels", 1, 2) {}
+
+  bool isSubject(const Decl& decl) const override { return isa<FunctionDecl>(decl); }
+};
+
 bool isStaticObject(const Decl& decl) {
   const auto* variable = dyn_cast<VarDecl>(&decl);
   return variable && variable->getStorageDuration() == SD_Static &&
@@ -298,6 +304,7 @@ const ParsedAttrInfoRegistry::Add<SharedAttribute> sharedEntry("kiln::shared", "
 const ParsedAttrInfoRegistry::Add<CooperativeAttribute> cooperativeEntry("kiln::cooperative", "");
 const ParsedAttrInfoRegistry::Add<NoVariantsAttribute> noVariantsEntry("kiln::no_variants", "");
 const ParsedAttrInfoRegistry::Add<LaunchBoundsAttribute> boundsEntry("kiln::launch_bounds", "");
+const ParsedAttrInfoRegistry::Add<ClusterDimsAttribute> clusterEntry("kiln::cluster_dims", "");
 
 } // namespace
 

@@ -114,7 +114,8 @@ void lowerShared(GlobalVariable& variable, uint64_t offset) {
 void lowerCpuPrimitives(Module& module, ModuleAnalysisManager& /*analyses*/) {
   const GlobalSet waiting = ReferenceGraph(module).reaching([](Function& function) {
     const Operation* primitive = findPrimitive(function);
-    return isImport(function) || (primitive && primitive->memory == Operation::Memory::Meeting);
+    return isImport(function) || (primitive && (primitive->memory == Operation::Memory::Meeting ||
+                                                primitive->scope == Operation::Scope::Cluster));
   });
   for (Function* kernel : kernelsOf(module))
     if (waiting.contains(kernel)) {

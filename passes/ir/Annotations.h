@@ -50,6 +50,7 @@ inline constexpr llvm::StringLiteral maxRegisters = "kiln.max_registers";
 inline constexpr llvm::StringLiteral load = "kiln.load";
 inline constexpr llvm::StringLiteral store = "kiln.store";
 inline constexpr llvm::StringLiteral cooperative = "kiln.cooperative";
+inline constexpr llvm::StringLiteral clusterDims = "kiln.cluster_dims";
 inline constexpr llvm::StringLiteral noVariants = "kiln.no_variants";
 inline constexpr llvm::StringLiteral launchBounds = "kiln.launch_bounds";
 

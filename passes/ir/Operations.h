@@ -13,7 +13,7 @@ struct Operation {
     Fence,    ///< it may touch any, and writes from anywhere may show, even another kernel's
   };
   /// The threads that take part.
-  enum class Scope : std::uint8_t { Thread, Warp, Block, Grid, Unknown };
+  enum class Scope : std::uint8_t { Thread, Warp, Block, Cluster, Grid, Unknown };
   /// How the result differs between threads that give the same operands.
   enum class Result : std::uint8_t {
     Same,      ///< it does not, or there is none

@@ -1,6 +1,7 @@
 // libkiln serves a descriptor from newer headers if it understands all that is asked, and otherwise
 // starts nothing.
 // RUN: %kiln -O1 %s %link -o %t && %run %t
+// RUN: %if emulator %{ env LD_LIBRARY_PATH=%emulator KILN_DEVICE=cuda KILN_EMULATOR_SM=80 %t %}
 #include "check.hpp"
 
 #include <kiln/kiln.hpp>
@@ -65,6 +66,17 @@ void check_attributes() {
   check_refused(with({{launch_attribute_id::unit_of_grid, {1, 0, 1}}}), "attribute 1 has a value");
 }
 
+void check_clusters() {
+  constexpr launch_attribute in_pairs{launch_attribute_id::cluster_dims, {2, 1, 1}};
+  auto out = kiln::zeros<int>(1);
+  CHECK_EQ(blocks_of(with({{launch_attribute_id::cluster_dims, {1, 1, 1}}}), out), 6);
+  check_refused(with({{launch_attribute_id::cluster_dims, {2}}}), "needs at least one block");
+  if (const int gpu = kiln::properties().compute_capability; gpu != 0 && gpu < 90)
+    return check_refused(with({in_pairs}), "clusters need a GPU of sm_90 or later, but");
+  CHECK_EQ(blocks_of(with({in_pairs}), out), 6);
+  CHECK_EQ(blocks_of(with({in_pairs, in_threads}), out), 4);
+}
+
 void check_sizes() {
   struct {
     launch_descriptor known = with({});
@@ -84,5 +96,6 @@ void check_sizes() {
 
 int main() {
   check_attributes();
+  check_clusters();
   check_sizes();
 }

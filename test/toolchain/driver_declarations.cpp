@@ -89,6 +89,16 @@ ENUM(capture_mode, CUstreamCaptureMode,
   VALUE(global, CU_STREAM_CAPTURE_MODE_GLOBAL)
   VALUE(own_thread, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL)
   VALUE(relaxed, CU_STREAM_CAPTURE_MODE_RELAXED))
+ENUM(tensor_element, CUtensorMapDataType,
+  VALUE(uint8, CU_TENSOR_MAP_DATA_TYPE_UINT8)
+  VALUE(uint16, CU_TENSOR_MAP_DATA_TYPE_UINT16)
+  VALUE(uint32, CU_TENSOR_MAP_DATA_TYPE_UINT32))
+ENUM(tensor_swizzle, CUtensorMapSwizzle,
+  VALUE(bytes_32, CU_TENSOR_MAP_SWIZZLE_32B)
+  VALUE(bytes_64, CU_TENSOR_MAP_SWIZZLE_64B)
+  VALUE(bytes_128, CU_TENSOR_MAP_SWIZZLE_128B))
+ENUM(tensor_promotion, CUtensorMapL2promotion,
+  VALUE(bytes_128, CU_TENSOR_MAP_L2_PROMOTION_L2_128B))
 ENUM(jit_option, CUjit_option, )
 ENUM(library_option, CUlibraryOption, )
 
@@ -127,6 +137,25 @@ template <>
 struct in_kiln<CUmemAccessDesc> : std::type_identity<access_grant> {};
 static_assert(sizeof(access_grant) == sizeof(CUmemAccessDesc));
 static_assert(offsetof(access_grant, access) == offsetof(CUmemAccessDesc, flags));
+
+template <>
+struct in_kiln<CUtensorMap> : std::type_identity<void> {};
+template <>
+struct in_kiln<CUtensorMapInterleave> : std::underlying_type<CUtensorMapInterleave> {};
+template <>
+struct in_kiln<CUtensorMapFloatOOBfill> : std::underlying_type<CUtensorMapFloatOOBfill> {};
+
+template <>
+struct in_kiln<CUlaunchConfig> : std::type_identity<extended_launch> {};
+static_assert(sizeof(extended_launch) == sizeof(CUlaunchConfig));
+static_assert(offsetof(extended_launch, block) == offsetof(CUlaunchConfig, blockDimX));
+static_assert(offsetof(extended_launch, shared_bytes) == offsetof(CUlaunchConfig, sharedMemBytes));
+static_assert(offsetof(extended_launch, stream) == offsetof(CUlaunchConfig, hStream));
+static_assert(offsetof(extended_launch, attributes) == offsetof(CUlaunchConfig, attrs));
+static_assert(offsetof(extended_launch, attribute_count) == offsetof(CUlaunchConfig, numAttrs));
+static_assert(sizeof(cluster_attribute) == sizeof(CUlaunchAttribute));
+static_assert(offsetof(cluster_attribute, blocks) == offsetof(CUlaunchAttribute, value.clusterDim));
+static_assert(cluster_attribute().id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
 
 template <>
 struct in_kiln<CUipcMemHandle> : std::type_identity<exported_memory> {};

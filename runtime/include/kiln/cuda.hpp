@@ -11,6 +11,7 @@
 #include <kiln/detail/cuda/addresses.hpp>
 #include <kiln/detail/cuda/atomics.hpp>
 #include <kiln/detail/cuda/cache.hpp>
+#include <kiln/detail/cuda/cluster_group.hpp>
 #include <kiln/detail/cuda/group_algorithms.hpp>
 #include <kiln/detail/cuda/groups.hpp>
 #include <kiln/detail/cuda/halves.hpp>

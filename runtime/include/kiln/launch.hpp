@@ -17,26 +17,27 @@ KILN_DETAIL_API index_t max_resident_blocks(const void* address, const launch_de
 
 KILN_DETAIL_API void set_shared_memory_carveout(const void* address, int percent);
 
-template <class... Packed>
-void launch_packed(const void* kernel, const launch_config& config, const Packed&... arguments) {
+/// `Config` is a `launch_config` or a `clustered_config`.
+template <class Config, class... Packed>
+void launch_packed(const void* kernel, const Config& config, const Packed&... arguments) {
   const void* const addresses[] = {__builtin_addressof(arguments)..., nullptr};
   static constexpr std::size_t sizes[] = {sizeof(Packed)..., 0};
   detail::launch_kernel(kernel, described_launch(config), addresses, sizes, sizeof...(Packed));
 }
 
-template <class... Parameters, int... Positions, class... Arguments>
-void launch_converted(sequence<Positions...>, const void* kernel, const launch_config& config,
+template <class... Parameters, int... Positions, class Config, class... Arguments>
+void launch_converted(sequence<Positions...>, const void* kernel, const Config& config,
                       Arguments&&... arguments) {
   detail::launch_packed(kernel, config,
                         detail::make_argument<Parameters>(arguments, {kernel, Positions})...);
 }
 
-template <class... Parameters, int... Positions, class... Arguments>
-void launch_staged(sequence<Positions...> positions, const void* kernel,
-                   const launch_config& config, Arguments&... arguments) {
+template <class... Parameters, int... Positions, class Config, class... Arguments>
+void launch_staged(sequence<Positions...> positions, const void* kernel, const Config& config,
+                   stream_ref on, Arguments&... arguments) {
   transfer staging[sizeof...(Arguments)];
-  detail::launch_converted<Parameters...>(
-      positions, kernel, config, detail::staged(arguments, staging[Positions], config.stream)...);
+  detail::launch_converted<Parameters...>(positions, kernel, config,
+                                          detail::staged(arguments, staging[Positions], on)...);
   for (transfer& each : staging)
     each.copy_back();
   for (transfer& each : staging)
@@ -72,7 +73,7 @@ void launch(void (*kernel)(Parameters...), const launch_config& config, Argument
   if constexpr (sizeof...(Arguments) != sizeof...(Parameters))
     return;
   else if constexpr ((detail::is_host_argument<std::remove_cvref_t<Arguments>> || ...))
-    detail::launch_staged<Parameters...>(positions, address, config, arguments...);
+    detail::launch_staged<Parameters...>(positions, address, config, config.stream, arguments...);
   else
     detail::launch_converted<Parameters...>(positions, address, config, arguments...);
 }

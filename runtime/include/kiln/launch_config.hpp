@@ -44,6 +44,12 @@ struct launch_config {
   }
 };
 
+/// A launch whose blocks run in clusters; see <kiln/cluster.hpp>. Its layout is fixed too.
+struct clustered_config {
+  dims cluster;
+  launch_config config;
+};
+
 /// At least this many threads along each axis, x first, in blocks that suit the kernel.
 constexpr launch_config over(dims threads) noexcept {
   return {.grid = threads, .block = {0, 0, 0}, .unit = detail::grid_unit::threads};

@@ -49,9 +49,9 @@ void block_scheduler::release() noexcept {
     for (const block_thread& thread : threads_)
       if (!thread.ended)
         thread.stack->restart();
-    ready_ = yielded_ = converging_ = barrier_ = grid_barrier_ = {};
+    ready_ = yielded_ = converging_ = barrier_ = grid_barrier_ = cluster_barrier_ = {};
     at_different_barriers_ = false;
-    ayes_ = live_ = 0;
+    ayes_ = cluster_arrivals_ = live_ = 0;
   }
   if (!fibers_.empty())
     pool().give_back(fibers_);
@@ -69,6 +69,7 @@ void block_scheduler::start(detail::cpu_entry entry, const void* parameters,
     std::copy_n(block.registers + detail::block_idx_x, 3,
                 thread.context.registers + detail::block_idx_x);
     thread.ended = thread.reached_end = false;
+    thread.cluster_arrival = 0;
     ready_.push(thread);
   }
 }
@@ -157,6 +158,36 @@ block_scheduler::tally block_scheduler::barrier(const char* site, bool vote) {
   return last_tally_;
 }
 
+// Threads that have ended count as arrived, as on a GPU.
+void block_scheduler::open_cluster_barrier_if_complete() {
+  const auto is_complete = [](const block_scheduler* block) {
+    return block->cluster_arrivals_ == block->live_;
+  };
+  if (!is_complete(this) || !std::ranges::all_of(cluster(), is_complete))
+    return;
+  for (block_scheduler* const block : cluster()) {
+    ++block->cluster_phase_;
+    block->cluster_arrivals_ = 0;
+    block->ready_.append(block->cluster_barrier_);
+  }
+}
+
+bool block_scheduler::arrive_in_cluster() {
+  if (running_->cluster_arrival != 0)
+    return false;
+  running_->cluster_arrival = cluster_phase_;
+  ++cluster_arrivals_;
+  open_cluster_barrier_if_complete();
+  return true;
+}
+
+bool block_scheduler::wait_in_cluster(const char* site) {
+  const std::uint64_t phase = std::exchange(running_->cluster_arrival, 0);
+  if (phase == cluster_phase_)
+    wait(cluster_barrier_, {"the cluster's barrier", site});
+  return phase != 0;
+}
+
 // They go first, so that a warp runs as far as it can while its stacks are in the cache.
 void block_scheduler::wake_lanes(std::uint32_t warp_index, lane_set lanes) {
   if (lanes == 0)
@@ -219,6 +250,8 @@ void block_scheduler::end(block_thread& thread) {
   const std::uint32_t warp_index = thread.rank / warp::size;
   wake_lanes(warp_index, warps_[warp_index].end(thread.rank % warp::size));
   open_barrier_if_complete();
+  cluster_arrivals_ -= thread.cluster_arrival == cluster_phase_;
+  open_cluster_barrier_if_complete();
 }
 
 // A fiber outlives its thread, and may run the next one under another scheduler on another OS

@@ -9,6 +9,7 @@
 #include "src/cpu/warp.hpp"
 
 #include <atomic>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -30,6 +31,8 @@ struct block_thread {
   block_thread* next = nullptr; ///< in the one queue that holds this thread
   wait_point waiting_at = {};
   lane_set active_lanes = 0; ///< the answer to its `activemask`
+  /// The phase of the cluster's barrier in which it has arrived; 0 once it has waited.
+  std::uint64_t cluster_arrival = 0;
 };
 
 class thread_queue {
@@ -95,6 +98,18 @@ public:
   /// The block's index, and where its threads are.
   std::string describe() const;
 
+  /// Makes it one of a cluster's `blocks`, which are in the order of their ranks. With none, it is
+  /// a cluster of its own again.
+  void join(std::span<block_scheduler* const> blocks) { cluster_ = blocks; }
+  std::span<block_scheduler* const> cluster() const {
+    return cluster_.empty() ? std::span(&alone_, 1) : cluster_;
+  }
+  const detail::thread_context& block_context() const { return threads_.front().context; }
+  /// Another block of the cluster may have woken them.
+  bool has_ready_threads() const { return ready_.size() != 0; }
+  bool has_polling_threads() const { return yielded_.size() != 0; }
+  bool has_ended() const { return live_ == 0; }
+
   // For the running thread.
 
   struct tally {
@@ -103,6 +118,9 @@ public:
   };
   tally barrier(const char* site, bool vote);
   void grid_barrier(const char* site) { wait(grid_barrier_, {"the grid's sync", site}); }
+  /// These are false if the thread does not call them by turns.
+  bool arrive_in_cluster();
+  bool wait_in_cluster(const char* site);
   std::uint32_t warp_operation(wait_point where, const warp_request& request);
   lane_set activemask(const char* site);
   void poll() {
@@ -124,6 +142,7 @@ private:
   void wait(thread_queue& queue, wait_point where);
   bool holds_whole_block(const thread_queue& queue) const;
   void open_barrier_if_complete();
+  void open_cluster_barrier_if_complete();
   void wake_lanes(std::uint32_t warp_index, lane_set lanes);
   void answer_activemask();
 
@@ -137,6 +156,11 @@ private:
   thread_queue converging_; ///< at `activemask`
   thread_queue barrier_;
   thread_queue grid_barrier_;
+  thread_queue cluster_barrier_;
+  block_scheduler* const alone_ = this;
+  std::span<block_scheduler* const> cluster_;
+  std::uint64_t cluster_phase_ = 1;
+  std::uint32_t cluster_arrivals_ = 0; ///< in this phase, by threads that have not ended
   bool at_different_barriers_ = false;
   bool any_ran_to_end_ = false;
   std::uint32_t ayes_ = 0; ///< among the threads at the barrier

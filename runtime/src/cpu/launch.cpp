@@ -3,9 +3,12 @@
 //
 // The blocks of a cooperative launch all exist at once instead, and run in rounds: each as far as
 // it can, and then the grid's barrier opens if they are all at it. No core ever waits for another.
+//
+// In a launch with clusters, a task claims a cluster at a time.
 #include "src/cpu/launch.hpp"
 
 #include "src/backend/failures.hpp"
+#include "src/cpu/cluster.hpp"
 #include "src/cpu/workspace.hpp"
 #include "src/support/fail.hpp"
 
@@ -21,6 +24,9 @@ using detail::thread_context;
 
 /// Each may have its own 227 KiB of shared memory.
 constexpr std::uint64_t max_cooperative_blocks = 1024;
+
+/// Two that each held the fibers of some of their blocks would wait for the rest for ever.
+constinit std::mutex taking_many_blocks;
 
 /// Runs `task(i)` for each `i` below `count`, on as many cores.
 void run_tasks(std::uint64_t count, auto task) {
@@ -60,6 +66,9 @@ public:
     // Isolation keeps a thread that holds the lock from taking up a task that launches too.
     if (description_.cooperative && code_.needs_fibers)
       tbb::this_task_arena::isolate([&] { run_all_at_once(); });
+    else if (shape_.has_clusters() && code_.needs_fibers)
+      run_tasks(std::min(tasks_, blocks_ / shape_.cluster_blocks()),
+                [&](std::uint64_t) { run_clusters(); });
     else
       run_tasks(tasks_, [&](std::uint64_t) { run_in_order(); });
   }
@@ -86,14 +95,32 @@ private:
     index[2] = static_cast<std::uint32_t>(position / shape_.grid[0] / shape_.grid[1]);
   }
 
-  /// A thread that has failed explains the wait better, so then the launch just ends.
+  /// For the block that is at `position` if they are counted cluster by cluster.
+  void set_block_in_cluster(thread_context& context, std::uint64_t position) const {
+    std::uint64_t cluster = position / shape_.cluster_blocks();
+    std::uint64_t rank = position % shape_.cluster_blocks();
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const std::uint32_t extent = shape_.cluster[axis];
+      const std::uint32_t clusters = shape_.grid[axis] / extent;
+      context.registers[detail::block_idx_x + axis] =
+          static_cast<std::uint32_t>(cluster % clusters * extent + rank % extent);
+      cluster /= clusters;
+      rank /= extent;
+    }
+  }
+
   template <class... Parts>
   void give_up(const block_scheduler& block, const Parts&... more) {
+    give_up(concat(block.describe(), more...));
+  }
+
+  /// A thread that has failed explains the wait better, so then the launch just ends.
+  void give_up(const std::string& where) {
     next_block_ = blocks_;
     abandoned_ = true;
     if (!has_failed(launch_.failure))
       fail(error_kind::device, "kernel '", description_.name,
-           "' has a barrier that some threads never reach: ", block.describe(), more...);
+           "' has a barrier that some threads never reach: ", where);
   }
 
   /// The blocks that a task has begun, and that still poll.
@@ -153,10 +180,31 @@ private:
     }
   }
 
+  void run_clusters() {
+    const std::uint32_t count = shape_.cluster_blocks();
+    std::optional<workspace_lease> leases[core::max_cluster_blocks];
+    block_scheduler* schedulers[core::max_cluster_blocks];
+    thread_context context;
+    {
+      const std::scoped_lock lock(taking_many_blocks);
+      for (std::uint32_t rank = 0; rank < count; ++rank) {
+        workspace& space = *leases[rank].emplace();
+        context = context_in(space);
+        (schedulers[rank] = &space.scheduler)->acquire(context);
+      }
+    }
+    for (std::uint64_t first; (first = next_block_.fetch_add(count)) < blocks_;) {
+      for (std::uint32_t rank = 0; rank < count; ++rank) {
+        set_block_in_cluster(context, first + rank);
+        schedulers[rank]->start(entry_, parameters_, context);
+      }
+      if (const std::string left = run_cluster({schedulers, count}); !left.empty())
+        return give_up(left);
+    }
+  }
+
   void run_all_at_once() {
-    // Two launches that each held some of the fibers would wait for the rest for ever.
-    static constinit std::mutex one_at_a_time;
-    const std::scoped_lock lock(one_at_a_time);
+    const std::scoped_lock lock(taking_many_blocks);
     std::optional<workspace_lease> leases[max_cooperative_blocks];
     workspace* spaces[max_cooperative_blocks];
     for (std::uint64_t i = 0; i < blocks_; ++i) {
@@ -210,7 +258,9 @@ private:
 } // namespace
 
 void run_grid(const kernel& target, const launch_shape& shape, const void* parameters) {
-  detail::launch_context launch; // too large to clear for every launch
+  running_launch launch; // too large to clear for every launch
+  launch.cluster = shape.cluster;
+  launch.static_shared_bytes = target.description.cpu.shared_extent;
   detail::failure_report& failure = launch.failure;
   failure.state = detail::failure_report::vacant;
   grid_run(target, shape, parameters, launch).run();
@@ -219,8 +269,9 @@ void run_grid(const kernel& target, const launch_shape& shape, const void* param
 }
 
 index_t max_resident_blocks(const launch_shape& shape) {
-  return static_cast<index_t>(
-      std::min(max_cooperative_blocks, fiber_pool::least_capacity() / shape.block_threads()));
+  const std::uint64_t blocks =
+      std::min(max_cooperative_blocks, fiber_pool::least_capacity() / shape.block_threads());
+  return static_cast<index_t>(blocks - blocks % shape.cluster_blocks());
 }
 
 int concurrency() { return tbb::this_task_arena::max_concurrency(); }

@@ -1,6 +1,7 @@
 // The part of CUDA's driver API that Kiln uses, declared here so that building needs no toolkit.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -105,6 +106,21 @@ struct memory_location {
 struct access_grant {
   memory_location location;
   pool_access access = pool_access::read_write;
+};
+
+struct cluster_attribute {
+  unsigned id = 4;
+  alignas(void*) std::array<unsigned, 3> blocks;
+  unsigned char unused[52] = {};
+};
+
+struct extended_launch {
+  std::array<unsigned, 3> grid;
+  std::array<unsigned, 3> block;
+  unsigned shared_bytes;
+  CUstream_st* stream;
+  const cluster_attribute* attributes;
+  unsigned attribute_count = 1;
 };
 
 struct exported_memory {

@@ -1,5 +1,7 @@
 #include "src/cuda/function.hpp"
 
+#include "src/cuda/clusters.hpp"
+
 namespace kiln::runtime::cuda {
 
 // Allows all there is, so that racing launches cannot lower the limit for each other.
@@ -20,6 +22,8 @@ namespace kiln::runtime::cuda {
 }
 
 index_t resident_limit(const function& loaded, const launch_shape& shape) {
+  if (shape.has_clusters())
+    return resident_clusters(loaded, shape) * shape.cluster_blocks();
   int blocks = 0;
   check(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
             &blocks, loaded.handle, static_cast<int>(shape.block_threads()), shape.shared_bytes),

@@ -1,8 +1,10 @@
 #include "src/cuda/launch.hpp"
 
+#include "src/cuda/clusters.hpp"
 #include "src/cuda/loading.hpp"
 #include "src/cuda/reachability.hpp"
 #include "src/cuda/submit.hpp"
+#include "src/cuda/tiles.hpp"
 #include "src/cuda/tuner.hpp"
 #include "src/cuda/variants.hpp"
 #include "src/launch/profiler_range.hpp"
@@ -46,6 +48,10 @@ void launch(context& where, kernel& given, const launch_request& request, void* 
   auto shape = resolve_shape(description, request, loaded.limits);
   if (!shape)
     return;
+  if (shape->has_clusters()) [[unlikely]]
+    require_clusters(loaded, description);
+  if (description.tiles) [[unlikely]]
+    add_tile_memory(description, loaded.limits, *shape);
   if (shape->shared_bytes > loaded.allowed_shared_bytes) [[unlikely]]
     allow_large_shared_memory(loaded);
   if (needs_resident_limit(description, request)) [[unlikely]]
@@ -55,8 +61,9 @@ void launch(context& where, kernel& given, const launch_request& request, void* 
     graph->keep_arrays_in(block, description.block_bytes);
 
   const asked_launch asked{description, *shape, request.stream, graph != nullptr, block};
-  size_record* const size =
-      loaded.tuning && !probe.forced ? loaded.tuning->record_for(request, *shape, block) : nullptr;
+  // The tuner tries other blocks, and remembers its choices by a shape without clusters.
+  const bool is_tuned = loaded.tuning && !probe.forced && !shape->has_clusters();
+  size_record* const size = is_tuned ? loaded.tuning->record_for(request, *shape, block) : nullptr;
   const status code = size && !size->passes_as_short()
                           ? loaded.tuning->launch(*size, request, asked)
                           : submit_first_choice(loaded, asked, /*is_short=*/size != nullptr);
@@ -67,7 +74,11 @@ void launch(context& where, kernel& given, const launch_request& request, void* 
 index_t max_resident_blocks(const context& where, kernel& given, const launch_request& request) {
   kernel& target = linked(given, backend_kind::cuda);
   function& loaded = prepare(where, given, target);
-  const launch_shape shape = *resolve_shape(target.description, request, loaded.limits);
+  launch_shape shape = *resolve_shape(target.description, request, loaded.limits);
+  if (shape.has_clusters())
+    require_clusters(loaded, target.description);
+  if (target.description.tiles)
+    add_tile_memory(target.description, loaded.limits, shape);
   if (shape.shared_bytes > loaded.allowed_shared_bytes)
     allow_large_shared_memory(loaded);
   return resident_limit(loaded, shape);

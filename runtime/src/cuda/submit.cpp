@@ -2,7 +2,9 @@
 
 #include "core/support/arithmetic.hpp"
 #include "core/variants/reciprocals.hpp"
+#include "src/cuda/clusters.hpp"
 #include "src/cuda/failure_reports.hpp"
+#include "src/cuda/tiles.hpp"
 
 #include <cstdlib>
 #include <cstring>
@@ -40,6 +42,8 @@ public:
       return put(reciprocal_.addend);
     case core::hidden_argument::shift:
       return put(reciprocal_.shift);
+    case core::hidden_argument::tiles:
+      return put_tiles();
     case core::hidden_argument::unknown:
       break;
     }
@@ -51,9 +55,13 @@ public:
 
 private:
   template <class T>
-  void* put(T value) {
+  void* put(const T& value) {
     bytes_ = core::align_up(bytes_, sizeof(T)) + sizeof(T);
     return std::memcpy(static_cast<char*>(asked_.block) + bytes_ - sizeof(T), &value, sizeof(T));
+  }
+
+  [[gnu::noinline]] void* put_tiles() {
+    return put(tile_arguments_for(chosen_, asked_.description, asked_.shape, asked_.block));
   }
 
   const function& chosen_;
@@ -66,6 +74,8 @@ private:
 
 status launch_kernel(const function& chosen, const core::launch_extents& real,
                      const asked_launch& asked, void** arguments, void** buffer) {
+  if (asked.shape.has_clusters()) [[unlikely]] // No build that reshapes the launch is chosen then.
+    return launch_in_clusters(chosen, asked.shape, asked.stream, arguments, buffer);
   const auto& [grid, block] = real;
   return driver.cuLaunchKernel(chosen.handle, grid[0], grid[1], grid[2], block[0], block[1],
                                block[2], asked.shape.shared_bytes, asked.stream.native_handle(),

@@ -51,7 +51,7 @@ const char* encode(const core::tensor_source& source, const function& loaded, co
   const unsigned steps[] = {1, 1, 1, 1, 1};
   const status code = driver.cuTensorMapEncodeTiled(
       &map, static_cast<tensor_element>(std::countr_zero(source.element_bytes)), rank,
-      std::bit_cast<const void*>(data), extents, strides + 1, box, steps, /*interleave=*/0,
+      std::bit_cast<void*>(data), extents, strides + 1, box, steps, /*interleave=*/0,
       static_cast<tensor_swizzle>(std::countr_zero(source.box_row_bytes / 16)),
       tensor_promotion::bytes_128, /*fill_with_nan=*/0);
   return code == status::success ? nullptr : "the driver refuses its layout";

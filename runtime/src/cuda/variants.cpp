@@ -37,6 +37,8 @@ const char* find_shortage(const function& general, function& variant, const laun
       *reasons += concat("; not ", variant.description->name, ": ", explain());
     return false;
   };
+  if (shape.has_clusters() && variant.description->reshapes()) [[unlikely]]
+    return refuse_because([] { return "it would change the blocks of a cluster"; });
   if (overlap_.overlapped && !reasons && variant.check.facts().shares(overlap_))
     return false;
   if (const auto obstacle = variant.check.find_obstacle(block_, shape, min_threads,

@@ -30,6 +30,9 @@ void read_attribute(const launch_attribute& given, launch_request& request) {
       refuse_attribute(given, " has a value that this libkiln does not know", use_newer);
     request.unit = static_cast<detail::grid_unit>(first);
     return;
+  case launch_attribute_id::cluster_dims:
+    request.cluster = dims(first, second, third);
+    return;
   }
   refuse_attribute(given, " is not one that this libkiln knows", use_newer);
 }

@@ -3,6 +3,8 @@
 
 #include <kiln/detail/launch_descriptor.hpp>
 
+#include <optional>
+
 namespace kiln::runtime {
 
 /// Has a member for each attribute that is known here.
@@ -14,6 +16,7 @@ struct launch_request {
   detail::grid_unit unit = detail::grid_unit::blocks;
   /// The caller would have copied any host memory among the arguments to a GPU.
   bool stages_host_memory = false;
+  std::optional<dims> cluster = {};
 };
 
 /// Throws unless `given`, whose size is not this release's, can be read as if it were.

@@ -58,7 +58,9 @@ void log_launch(const core::kernel& target, const launch_shape& shape, std::stri
     types += concat(types.empty() ? "" : ", ", parameter.type);
   const auto size = [](const auto& axes) { return dims{axes[0], axes[1], axes[2]}; };
   std::fputs(concat("kiln: launch ", target.name, "(", types, "), grid ", size(shape.grid),
-                    ", block ", size(shape.block), ": ", choice, "\n")
+                    ", block ", size(shape.block),
+                    shape.has_clusters() ? concat(", cluster ", size(shape.cluster)) : "", ": ",
+                    choice, "\n")
                  .c_str(),
              stderr);
 }

@@ -90,14 +90,46 @@ std::array<std::uint32_t, 3> narrow(const dims& size) {
           static_cast<std::uint32_t>(size.z)};
 }
 
+bool asks_for_clusters(const core::kernel& target, const launch_request& request) {
+  return request.cluster || !target.cluster_dims.empty();
+}
+
+dims choose_cluster(const core::kernel& target, const launch_request& request) {
+  const std::vector<std::uint32_t>& own = target.cluster_dims;
+  const dims cluster = own.empty() ? request.cluster.value_or(1) : dims(own[0], own[1], own[2]);
+  if (request.cluster && *request.cluster != cluster)
+    refuse_launch(target, "the cluster ", *request.cluster, " differs from its cluster_dims of ",
+                  cluster);
+  if (smallest(cluster) < 1)
+    refuse_launch(target, "the cluster ", cluster, " needs at least one block along each axis");
+  constexpr index_t most = core::max_cluster_blocks;
+  if (!within(cluster, {most, most, most}) || volume(cluster) > most)
+    refuse_launch(target, "the cluster ", cluster, " is over the limit of ", most, " blocks");
+  if (target.cooperative && volume(cluster) > 1)
+    refuse_launch(target, "it is cooperative, so it cannot run in clusters");
+  return cluster;
+}
+
+/// A grid that counts threads is rounded up, and any other must be whole clusters.
+dims fit_clusters(const core::kernel& target, const launch_request& request, const dims& grid,
+                  const dims& cluster) {
+  const dims whole = {divide_up(grid.x, cluster.x) * cluster.x,
+                      divide_up(grid.y, cluster.y) * cluster.y,
+                      divide_up(grid.z, cluster.z) * cluster.z};
+  if (whole != grid && request.unit == detail::grid_unit::blocks)
+    refuse_launch(target, "the grid ", grid, " is not a multiple of the cluster ", cluster);
+  return whole;
+}
+
 } // namespace
 
 std::optional<launch_shape> resolve_shape(const core::kernel& target, const launch_request& request,
                                           const launch_limits& limits) {
   if (request.grid == resident) [[unlikely]] {
-    launch_request one_block = request;
-    one_block.grid = request.unit == detail::grid_unit::threads ? preferred_threads : 1;
-    return resolve_shape(target, one_block, limits);
+    launch_request least = request;
+    least.grid = request.unit == detail::grid_unit::threads ? dims(preferred_threads)
+                                                            : choose_cluster(target, request);
+    return resolve_shape(target, least, limits);
   }
   const std::size_t shared_bytes = request.shared_bytes;
   if (shared_bytes > limits.max_shared_bytes - limits.static_shared)
@@ -111,22 +143,35 @@ std::optional<launch_shape> resolve_shape(const core::kernel& target, const laun
   const bool block_is_open = counts_threads && request.block == dims{0, 0, 0};
   if (!block_is_open)
     check_block(target, request.block, limits);
+  const bool has_clusters = asks_for_clusters(target, request);
+  const dims cluster = has_clusters ? choose_cluster(target, request) : dims();
   if (smallest(request.grid) == 0)
     return std::nullopt;
 
   const dims block = block_is_open ? choose_block(target, request.grid, limits) : request.block;
+  if (target.tiles && volume(block) % core::warpgroup_threads != 0) [[unlikely]]
+    refuse_launch(target, "it uses tiles, so its block needs a multiple of ",
+                  core::warpgroup_threads, " threads, not ", volume(block));
   dims grid = request.grid;
   if (counts_threads)
     grid = {divide_up(grid.x, block.x), divide_up(grid.y, block.y), divide_up(grid.z, block.z)};
+  if (has_clusters && within(grid, max_grid)) [[unlikely]]
+    grid = fit_clusters(target, request, grid, cluster);
   if (!within(grid, max_grid))
     refuse_launch(target, "the grid ", grid, " is over the limit of ", max_grid, " blocks");
-  return launch_shape{{narrow(grid), narrow(block)}, static_cast<std::uint32_t>(shared_bytes)};
+  return launch_shape{{narrow(grid), narrow(block)},
+                      static_cast<std::uint32_t>(shared_bytes),
+                      /*tile_bytes=*/0,
+                      narrow(cluster)};
 }
 
 void fit_resident(const core::kernel& target, const launch_request& request, index_t limit,
                   launch_shape& shape) {
-  if (request.grid == resident)
-    shape.grid = narrow(std::max<index_t>(limit, 1));
+  if (request.grid == resident) {
+    shape.grid = shape.cluster;
+    shape.grid[0] *=
+        static_cast<std::uint32_t>(std::max<index_t>(limit / shape.cluster_blocks(), 1));
+  }
   const index_t blocks = index_t{shape.grid[0]} * shape.grid[1] * shape.grid[2];
   if (blocks > limit)
     refuse_launch(target, "a cooperative grid of ", blocks, " blocks is over the ", limit,

@@ -25,6 +25,11 @@ struct launch_limits {
 
 struct launch_shape : core::launch_extents {
   std::uint32_t shared_bytes;
+  std::uint32_t tile_bytes = 0; ///< the part of `shared_bytes` that a GPU's launch adds for tiles
+  std::array<std::uint32_t, 3> cluster = {1, 1, 1}; ///< its blocks along each axis
+
+  std::uint32_t cluster_blocks() const { return cluster[0] * cluster[1] * cluster[2]; }
+  bool has_clusters() const { return (cluster[0] | cluster[1] | cluster[2]) != 1; }
 };
 
 /// Of a block that Kiln chooses.

@@ -122,7 +122,7 @@ void add_warp_cases(std::vector<test_case>& all) {
                              a, ".", b, ".", sum);
     const unsigned count = bytes_of(sum);
     all.push_back({name,
-                   join(name, registers("%d", 1, count), ",", registers("%f", 0, bytes / 8), ",",
+                   join(name, registers("%d", 4, count), ",", registers("%f", 0, bytes / 8), ",",
                         registers("%f", 4, bytes / 16), ",", registers("%d", 0, count), ";"),
                    a, sum});
   };
@@ -257,7 +257,7 @@ status encode_map(driver& device, void* map, const tensor& mapped, device_addres
   const std::uint64_t no_strides = 0;
   return device.cuTensorMapEncodeTiled(
       map, static_cast<tensor_element>(std::countr_zero(mapped.element_bytes)), mapped.box.size(),
-      std::bit_cast<const void*>(data), mapped.extents.data(),
+      std::bit_cast<void*>(data), mapped.extents.data(),
       mapped.strides.empty() ? &no_strides : mapped.strides.data(), mapped.box.data(), steps, 0,
       static_cast<tensor_swizzle>(mapped.swizzle), tensor_promotion::bytes_128, 0);
 }

@@ -58,6 +58,7 @@ inline constexpr status capture_unjoined{904};
 inline constexpr status capture_isolation{905};
 inline constexpr status captured_event{907};
 inline constexpr status capture_wrong_thread{908};
+inline constexpr status invalid_cluster_size{912};
 } // namespace code
 
 /// Each entry point that touches the device's state holds this.

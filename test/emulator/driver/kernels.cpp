@@ -57,6 +57,20 @@ bool is_valid(const kernel& target, const launch_shape& shape) {
          resident_blocks(target, shape.block_threads(), shape.dynamic_shared_bytes) > 0;
 }
 
+launch_shape shape_of(const extended_launch& given) {
+  if (given.attribute_count != 1 || given.attributes->id != cluster_attribute().id)
+    stop("the only attribute of a launch that it knows is the size of a cluster");
+  return {given.grid, given.block, given.shared_bytes, given.attributes->blocks};
+}
+
+bool has_valid_clusters(const launch_shape& shape) {
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    if (shape.cluster[axis] - 1 >= max_cluster_blocks ||
+        shape.grid[axis] % shape.cluster[axis] != 0)
+      return false;
+  return shape.cluster_blocks() <= (compute_capability() < 90 ? 1 : max_cluster_blocks);
+}
+
 /// They come as a pointer to each, or as one buffer in `extra`.
 std::optional<std::vector<std::byte>> gather_parameters(const function& entry, void** each,
                                                         void** extra) {
@@ -207,6 +221,25 @@ status cuLaunchKernel(CUfunc_st* function, unsigned grid_x, unsigned grid_y, uns
                       CUstream_st* stream, void** parameters, void** extra) {
   return launch(*function, {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes},
                 stream, parameters, extra, false);
+}
+
+status cuLaunchKernelEx(const extended_launch* given, CUfunc_st* function, void** parameters,
+                        void** extra) {
+  const launch_shape shape = shape_of(*given);
+  return has_valid_clusters(shape)
+             ? launch(*function, shape, given->stream, parameters, extra, false)
+             : code::invalid_cluster_size;
+}
+
+status cuOccupancyMaxActiveClusters(int* clusters, CUfunc_st* function,
+                                    const extended_launch* given) {
+  const auto lock = lock_driver();
+  const launch_shape shape = shape_of(*given);
+  if (!has_valid_clusters(shape))
+    return code::invalid_cluster_size;
+  *clusters = multiprocessors / shape.cluster_blocks() *
+              resident_blocks(function->code, shape.block_threads(), shape.dynamic_shared_bytes);
+  return status::success;
 }
 
 status cuLaunchCooperativeKernel(CUfunc_st* function, unsigned grid_x, unsigned grid_y,

@@ -6,7 +6,7 @@
 namespace kiln::emulator {
 
 extern "C" status cuTensorMapEncodeTiled(void* target, tensor_element element, unsigned rank,
-                                         const void* data, const std::uint64_t* extents,
+                                         void* data, const std::uint64_t* extents,
                                          const std::uint64_t* strides, const unsigned* box,
                                          const unsigned* steps, unsigned interleave,
                                          tensor_swizzle swizzled, tensor_promotion promotion,

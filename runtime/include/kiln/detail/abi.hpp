@@ -119,6 +119,16 @@ KILN_DETAIL_API void kiln_cpu_this_grid(const kiln::detail::thread_context* cont
                                         const char* site) noexcept;
 KILN_DETAIL_API void kiln_cpu_grid_sync(const kiln::detail::thread_context* context,
                                         const char* site) noexcept;
+KILN_DETAIL_API std::uint32_t kiln_cpu_cluster_register(const kiln::detail::thread_context* context,
+                                                        const char* site,
+                                                        std::uint32_t which) noexcept;
+KILN_DETAIL_API void kiln_cpu_cluster_arrive(const kiln::detail::thread_context* context,
+                                             const char* site) noexcept;
+KILN_DETAIL_API void kiln_cpu_cluster_wait(const kiln::detail::thread_context* context,
+                                           const char* site) noexcept;
+KILN_DETAIL_API void* kiln_cpu_cluster_map(const kiln::detail::thread_context* context,
+                                           const char* site, void* shared,
+                                           std::uint32_t rank) noexcept;
 /// Called in each pass of a loop that may be waiting for another thread.
 KILN_DETAIL_API void kiln_cpu_poll(const kiln::detail::thread_context* context,
                                    const char* site) noexcept;

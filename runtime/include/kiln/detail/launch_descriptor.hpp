@@ -11,6 +11,8 @@ namespace kiln::detail {
 enum class launch_attribute_id : std::uint64_t { // NOLINT(performance-enum-size)
   /// `values[0]` is the `grid_unit`. Without this attribute, the grid counts blocks.
   unit_of_grid = 1,
+  /// The blocks of a cluster along each axis, as signed numbers.
+  cluster_dims = 2,
 };
 
 /// Has room for a size along three axes. Anything larger is passed by its address.
@@ -47,11 +49,21 @@ public:
       room_[attribute_count++] = {launch_attribute_id::unit_of_grid,
                                   {static_cast<std::uint64_t>(config.unit)}};
   }
+  /// A template, so that a list in braces is always a `launch_config`.
+  template <class Config>
+    requires std::is_same_v<Config, clustered_config>
+  [[gnu::always_inline]] explicit described_launch(const Config& clustered) noexcept
+      : described_launch(clustered.config) {
+    const auto [x, y, z] = clustered.cluster;
+    room_[attribute_count++] = {launch_attribute_id::cluster_dims,
+                                {static_cast<std::uint64_t>(x), static_cast<std::uint64_t>(y),
+                                 static_cast<std::uint64_t>(z)}};
+  }
   described_launch(const described_launch&) = delete;
   described_launch& operator=(const described_launch&) = delete;
 
 private:
-  launch_attribute room_[1];
+  launch_attribute room_[2];
 };
 
 } // namespace kiln::detail

@@ -21,5 +21,13 @@ enum warp_operation : unsigned char {
 };
 enum block_vote : unsigned char { block_count, block_and, block_or };
 enum fence_scope : unsigned char { block_scope, device_scope, system_scope };
+/// Each of the first three is followed by its y and z.
+enum cluster_register : unsigned char {
+  cluster_index_x = 0,
+  cluster_dim_x = 3,
+  block_in_cluster_x = 6,
+  rank_in_cluster = 9,
+  cluster_blocks = 10,
+};
 
 } // namespace kiln::detail

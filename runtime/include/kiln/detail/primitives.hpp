@@ -31,4 +31,10 @@ KILN_DETAIL_NEEDS_PLUGIN void __kiln_threadfence(std::uint32_t scope) noexcept;
 KILN_DETAIL_NEEDS_PLUGIN void __kiln_nanosleep(std::uint32_t nanoseconds) noexcept;
 KILN_DETAIL_NEEDS_PLUGIN void __kiln_this_grid() noexcept;
 KILN_DETAIL_NEEDS_PLUGIN void __kiln_grid_sync() noexcept;
+
+/// `which` is a `kiln::detail::cluster_register`.
+KILN_DETAIL_NEEDS_PLUGIN std::uint32_t __kiln_cluster_register(std::uint32_t which) noexcept;
+KILN_DETAIL_NEEDS_PLUGIN void __kiln_cluster_arrive() noexcept;
+KILN_DETAIL_NEEDS_PLUGIN void __kiln_cluster_wait() noexcept;
+KILN_DETAIL_NEEDS_PLUGIN void* __kiln_cluster_map(void* shared, std::uint32_t rank) noexcept;
 }

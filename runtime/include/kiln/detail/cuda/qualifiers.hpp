@@ -36,9 +36,9 @@
 #define __constant__ KILN_DETAIL_QUALIFIER(kiln_detail_cuda_constant)
 #define __grid_constant__
 #define __launch_bounds__(...) KILN_DETAIL_QUALIFIER(kiln_detail_launch_bounds(__VA_ARGS__))
+#define __cluster_dims__(...) KILN_DETAIL_QUALIFIER(kiln_detail_cluster_dims(__VA_ARGS__))
 #define __maxnreg__(COUNT) KILN_DETAIL_QUALIFIER(kiln_detail_max_registers(COUNT))
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(BYTES) __attribute__((aligned(BYTES)))
 
 #define __managed__ _Pragma("GCC error \"Kiln has no __managed__; pass a kiln::managed_array\"")
-#define __cluster_dims__(...) _Pragma("GCC error \"Kiln has no thread block clusters\"")
