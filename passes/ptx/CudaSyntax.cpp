@@ -1,6 +1,7 @@
 #include "passes/ptx/CudaSyntax.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;

@@ -147,6 +147,7 @@ private:
 
 } // namespace kiln::detail
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): structured bindings ask for these
 template <class Positions, class... Types>
 struct std::tuple_size<kiln::detail::ptx_results<Positions, Types...>>
     : std::integral_constant<std::size_t, sizeof...(Types)> {};
@@ -155,3 +156,4 @@ template <std::size_t Position, class Positions, class... Types>
 struct std::tuple_element<Position, kiln::detail::ptx_results<Positions, Types...>> {
   using type = decltype(kiln::detail::ptx_results<Positions, Types...>().template get<Position>());
 };
+// NOLINTEND(bugprone-std-namespace-modification)
