@@ -50,18 +50,22 @@ constexpr std::uint8_t float8_from_double(double value) noexcept {
 
 template <float8_format Format, bool Saturates>
 KILN_DETAIL_INLINE constexpr std::uint8_t float8_from_float(float value) noexcept {
+#if KILN_DETAIL_HAS_PLUGIN // Any other file would need libkiln for this.
   if (!__builtin_is_constant_evaluated() && target::sm() >= first_sm_with_float8)
     return round_by_instruction<Format, Saturates>(value);
+#endif
   return round_to_float8<23, 127>(Format, __builtin_bit_cast(std::uint32_t, value), Saturates);
 }
 
 template <float8_format Format>
 KILN_DETAIL_INLINE constexpr float float8_to_float(std::uint8_t bits) noexcept {
+#if KILN_DETAIL_HAS_PLUGIN
   if (Format == e4m3 && !__builtin_is_constant_evaluated() &&
       target::sm() >= first_sm_with_float8) {
     const auto pair = ptx<"cvt.rn.f16x2.e4m3x2 %0, %1;", std::uint32_t>(std::uint16_t{bits});
     return __kiln_half_to_float(binary16, static_cast<std::uint16_t>(pair));
   }
+#endif
   const int body = bits & 0x7f;
   if (body > (Format == e4m3 ? 0x7e : 0x7c))
     return __builtin_bit_cast(float, 0x7fffffffU);
