@@ -38,6 +38,13 @@ def test_cumsum_agrees_with_numpy(dtype):
         assert_same(kiln.cumsum(values, axis), np.cumsum(values, axis))
 
 
+def test_any_byte_but_zero_is_true():
+    flags = np.array([2, 0, 255, 1], np.uint8).view(bool)
+    assert list(kiln.cumsum(flags)) == [1, 1, 2, 3]
+    assert list(kiln.argsort(flags)) == [1, 0, 2, 3]
+    assert list(kiln.sort(flags).view(np.uint8)) == [0, 1, 1, 1]
+
+
 def test_nans_come_last_and_zeros_keep_their_order():
     values = np.array([-np.nan, 0.0, np.inf, -0.0, np.nan, -1.0])
     assert list(kiln.argsort(values)) == [5, 1, 3, 2, 0, 4]

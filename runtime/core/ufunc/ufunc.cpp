@@ -124,8 +124,7 @@ public:
     };
     for (std::size_t k = 0; k < loop.size(); ++k) {
       if (k < inputs && !takes_narrowed(k, loop[k]))
-        add(k, call_.inputs[k], has_dtype() ? " does not cast to " : " does not cast safely to ",
-            loop[k]);
+        add(k, call_.inputs[k], failed_cast(call_.inputs[k]), loop[k]);
       else if (k >= inputs && !is_dtype(loop[k]))
         add(k, loop[k], " is not the dtype ", call_.dtype);
       else if (k >= inputs && !fills(loop[k], call_.outputs[k - inputs]))
@@ -191,6 +190,12 @@ private:
 
   bool has_dtype() const { return call_.dtype != type(); }
   bool is_dtype(type made) const { return !has_dtype() || made.matches(call_.dtype); }
+
+  std::string_view failed_cast(type given) const {
+    if (given.is_float8())
+      return " is never cast by a ufunc; convert it to ";
+    return has_dtype() ? " does not cast to " : " does not cast safely to ";
+  }
 
   bool takes_narrowed(std::size_t position, type wanted) const {
     const type given = call_.inputs[position];

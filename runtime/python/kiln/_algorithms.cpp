@@ -90,11 +90,13 @@ public:
 
   template <class Element, class T>
   void copy_to(flat<T> out) const {
-    const auto* const first = static_cast<const Element*>(input_.data());
+    // NumPy takes any byte but zero as true, while a `bool` must hold 0 or 1.
+    using stored = std::conditional_t<std::is_same_v<Element, bool>, uint8, Element>;
+    const auto* const first = static_cast<const stored*>(input_.data());
     kiln::transform(
         std::views::iota(index_t{0}, size), out,
         [first, order = order_](index_t i) {
-          return *kiln::detail::advance_bytes(first, order.offset_of(i));
+          return static_cast<Element>(*kiln::detail::advance_bytes(first, order.offset_of(i)));
         },
         on_);
   }

@@ -8,7 +8,8 @@ from typing import Any, SupportsIndex
 
 from . import _core
 from ._compiler import compile_and_open
-from ._ufuncs import as_input, as_result
+from ._results import DEFAULT_KIND, kind_like
+from ._ufuncs import as_input
 
 _SOURCE = Path(__file__).absolute().with_suffix(".cpp")
 _BUILT = _SOURCE.parent / "lib/libkiln_algorithms.so"
@@ -30,7 +31,12 @@ def _library(element: str) -> ctypes.CDLL:
 
 
 def _run(
-    name: str, elements: tuple[str, ...], array: object, axis: SupportsIndex | None, stream: object
+    name: str,
+    elements: tuple[str, ...],
+    array: object,
+    axis: SupportsIndex | None,
+    like_inputs: bool,
+    stream: object,
 ) -> Any:
     def find(element: _core.Type) -> int:
         if str(element) not in elements:
@@ -38,20 +44,31 @@ def _run(
         return ctypes.c_size_t.from_buffer(_library(str(element))[f"kiln_{name}"]).value
 
     axis = None if axis is None else operator.index(axis)
+    kind = kind_like([array], keeps_order=False) if like_inputs else DEFAULT_KIND
     made, on_device = _core.run_algorithm(find, as_input(array), axis, stream)
-    return as_result(made[0], on_device)
+    return kind.convert(made[0], on_device)
 
 
-def sort(a: object, axis: SupportsIndex | None = -1, *, stream: object = None) -> Any:
+def sort(
+    a: object, axis: SupportsIndex | None = -1, *, like_inputs: bool = False, stream: object = None
+) -> Any:
     """A copy that is sorted along `axis`, or flattened and sorted. NaNs come last."""
-    return _run("sort", _REAL, a, axis, stream)
+    return _run("sort", _REAL, a, axis, like_inputs, stream)
 
 
-def argsort(a: object, axis: SupportsIndex | None = -1, *, stream: object = None) -> Any:
+def argsort(
+    a: object, axis: SupportsIndex | None = -1, *, like_inputs: bool = False, stream: object = None
+) -> Any:
     """The indices that would sort `a`. Equal elements keep their order."""
-    return _run("argsort", _REAL, a, axis, stream)
+    return _run("argsort", _REAL, a, axis, like_inputs, stream)
 
 
-def cumsum(a: object, axis: SupportsIndex | None = None, *, stream: object = None) -> Any:
+def cumsum(
+    a: object,
+    axis: SupportsIndex | None = None,
+    *,
+    like_inputs: bool = False,
+    stream: object = None,
+) -> Any:
     """Running sums along `axis`, or of the flattened array. Those of integers have 64 bits."""
-    return _run("cumsum", (*_REAL, "complex64", "complex128"), a, axis, stream)
+    return _run("cumsum", (*_REAL, "complex64", "complex128"), a, axis, like_inputs, stream)

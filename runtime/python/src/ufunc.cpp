@@ -1,8 +1,8 @@
 // Calls of a library's ufuncs, and of the algorithms. The package gives them NumPy's signatures.
 #include "call.hpp"
 
-#include <kiln/detail/library.hpp>
-#include <kiln/ufunc.hpp>
+#include <kiln/detail/interpreter.hpp>
+#include <kiln/detail/ufunc_keywords.hpp>
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
@@ -15,6 +15,14 @@ namespace {
 bool is_weak(nb::handle given) {
   PyObject* const raw = given.ptr();
   return PyLong_CheckExact(raw) || PyFloat_CheckExact(raw) || PyComplex_CheckExact(raw);
+}
+
+/// A Python int that neither `int64` nor `uint64` holds.
+bool is_huge(nb::handle given) {
+  std::int64_t whole = 0;
+  std::uint64_t natural = 0;
+  return PyLong_CheckExact(given.ptr()) && !nb::try_cast(given, whole) &&
+         !nb::try_cast(given, natural);
 }
 
 expectation only_read(bool is_read_only) {
@@ -32,25 +40,39 @@ nb::tuple outcome(std::span<any_array> results, const call& done, nb::handle str
 }
 
 /// `objects` has every input and output; an output that is `None` is allocated.
-nb::tuple apply(const ufunc& self, const nb::tuple& objects, nb::handle stream) {
+nb::tuple apply(const ufunc& self, const nb::tuple& objects, std::optional<type> dtype,
+                nb::handle where, bool narrows_complex, nb::handle stream) {
   call current;
   const auto inputs = static_cast<std::size_t>(self.input_count());
   const std::span<value> values = current.make_list<value>(objects.size());
   const bool is_gufunc = *self.layout() != '\0';
   std::vector<any_array> results;
-  std::uint32_t weak = 0;
+  detail::ufunc_keywords keywords = {.narrows_complex = narrows_complex,
+                                     .dtype = dtype.value_or(type())};
   for (std::size_t i = 0; i < values.size(); ++i) {
     const nb::object object = objects[i];
-    values[i] = current.add(object, i, only_read(i < inputs && !is_gufunc));
+    const bool is_only_read =
+        i < inputs && !(is_gufunc && without_gil([&] { return detail::may_write(self, i); }));
+    const bool is_rounded = is_huge(object);
+    values[i] = current.add(object, i,
+                            is_rounded ? expectation(type_of<double>()) : only_read(is_only_read));
+    keywords.huge |= std::uint32_t{is_rounded} << i;
     if (i < inputs)
-      weak |= std::uint32_t{is_weak(object)} << i;
+      keywords.weak |= std::uint32_t{is_weak(object)} << i;
     else if (object.is_none())
       results.emplace_back();
   }
+  expectation as_mask = only_read(true);
+  as_mask.name = "where";
+  const operand* const mask = current.add(where, values.size(), as_mask).array;
+  if (!mask && !where.is_none())
+    throw nb::type_error("where takes an array of bool");
   const stream_ref requested = stream_of(stream);
   current.run(requested, [&](stream_ref on) {
+    if (mask)
+      keywords.where = mask->array.view();
     self.on(on).call_any(current.erase(values), values.size(), results.data(), results.size(),
-                         weak);
+                         keywords);
     if (!results.empty())
       order(on, requested);
   });
@@ -144,7 +166,8 @@ void bind_ufuncs(nb::module_& module) {
       .def_prop_ro("output_count", &ufunc::output_count)
       .def_prop_ro("layout", &ufunc::layout)
       .def_prop_ro("types", loops_of)
-      .def("apply", apply, nb::arg("objects"), stream)
+      .def("apply", apply, nb::arg("objects"), nb::arg("dtype").none(), nb::arg("where").none(),
+           nb::arg("narrows_complex"), stream)
       .def("reduce", reduce, nb::arg("input"), nb::arg("axes").none(), nb::arg("dtype").none(),
            nb::arg("out").none(), nb::arg("keepdims"), nb::arg("initial").none(), stream)
       .def("accumulate", accumulate, nb::arg("input"), nb::arg("axis"), nb::arg("dtype").none(),
