@@ -82,6 +82,7 @@ void Consumer::visit(Decl& decl) {
       prepareSharedVariable(compiler.getSema(), *variable);
     if (isImmutableWithDynamicSetUp(*variable))
       immutables.push_back(variable);
+    openTemplates.visit(*variable);
   } else if (auto* function = dyn_cast<FunctionDecl>(&decl)) {
     visitFunction(*function);
   } else if (auto* pattern = dyn_cast<FunctionTemplateDecl>(&decl)) {
@@ -99,6 +100,7 @@ void Consumer::visit(Decl& decl) {
 
 void Consumer::visitFunction(FunctionDecl& function) {
   ufuncs.visit(function);
+  openTemplates.visit(function);
   if (crossesFiles(function) && checkDeviceFunction(function) &&
       function.doesThisDeclarationHaveABody())
     exports.insert(&function);
@@ -106,7 +108,8 @@ void Consumer::visitFunction(FunctionDecl& function) {
     placeholders.noteInstantiation(compiler.getSema(), function);
     if (function.doesThisDeclarationHaveABody())
       refuseCacheOperators(function);
-    for (const StringRef name : {annotation::launchBounds, annotation::noVariants})
+    for (const StringRef name :
+         {annotation::launchBounds, annotation::clusterDims, annotation::noVariants})
       if (const AnnotateAttr* stray = findAnnotation(function, name);
           stray && function.doesThisDeclarationHaveABody())
         diagnose(compiler.getDiagnostics(), stray->getLocation(), Diag::Misplaced)
@@ -187,6 +190,12 @@ void Consumer::HandleTranslationUnit(ASTContext& context) {
   if (sema.Diags.hasFatalErrorOccurred())
     return;
   const DiagnosticErrorTrap errors(sema.Diags);
+  if (openTemplates.hasRequests()) {
+    kernels.clear();
+    pendingTemplates.clear();
+    exports.clear();
+    ufuncs = {};
+  }
   if (direct)
     direct->immutables = takeImmutables();
   // A file that only exports needs no header, and has no entry to carry these.
@@ -214,6 +223,7 @@ void Consumer::HandleTranslationUnit(ASTContext& context) {
   for (FunctionDecl* kernel : std::exchange(importedKernels, {}))
     visitFunction(*kernel);
   instantiateListedTypes();
+  openTemplates.answer(sema);
 
   // A file that loads a precompiled header is handed whatever is `used` in it, and takes it from
   // there.

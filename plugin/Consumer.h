@@ -4,6 +4,7 @@
 #include "plugin/DirectSettings.h"
 #include "plugin/Interface.h"
 #include "plugin/LoopNames.h"
+#include "plugin/OpenTemplates.h"
 #include "plugin/Placeholders.h"
 #include "plugin/Ufuncs.h"
 
@@ -44,6 +45,7 @@ private:
   llvm::SmallVector<clang::FunctionDecl*> importedKernels;
   llvm::SetVector<clang::FunctionDecl*> exports;
   LoopNames loopNames;
+  OpenTemplates openTemplates;
   Placeholders placeholders;
   Ufuncs ufuncs;
 };

@@ -35,6 +35,8 @@ SmallVector<Combination> combinationsOf(const FunctionTemplateDecl& pattern) {
 
 } // namespace
 
+bool listsTypes(const FunctionTemplateDecl& pattern) { return !combinationsOf(pattern).empty(); }
+
 SmallVector<FunctionDecl*> listedSpecializations(Sema& sema, FunctionTemplateDecl& pattern) {
   const SourceLocation where = pattern.getLocation();
   SmallVector<FunctionDecl*> specializations;

@@ -5,6 +5,8 @@
 
 namespace kiln {
 
+bool listsTypes(const clang::FunctionTemplateDecl& pattern);
+
 /// Declares a specialization for each combination of the listed types, the last list varying
 /// fastest. Reports those that do not fit the template.
 llvm::SmallVector<clang::FunctionDecl*> listedSpecializations(clang::Sema& sema,

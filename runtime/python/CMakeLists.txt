@@ -7,8 +7,13 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-nanobind_add_module(kiln_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN kiln ${sources})
+# With nanobind's own code in a package apart, one build serves every Python from 3.10 on. So the
+# sources may use only that version's limited API.
+nanobind_add_module(kiln_python BACKEND_MODULE nanobind_backend
+  NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN kiln ${sources})
 target_link_libraries(kiln_python PRIVATE kiln)
+set_source_files_properties(src/module.cpp PROPERTIES
+  COMPILE_DEFINITIONS KILN_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(kiln_python PRIVATE ../core/precompiled.hpp)
 
 # With PYTHONPATH=build/python, the package works from the build tree.

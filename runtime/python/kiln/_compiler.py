@@ -5,8 +5,11 @@ appears by a rename, so processes need no lock, and a damaged one is built again
 """
 
 import contextlib
+import ctypes
 import functools
 import hashlib
+import importlib.util
+import json
 import os
 import shutil
 import subprocess
@@ -15,16 +18,25 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from types import ModuleType
+from typing import Any, TypeVar
 
 from . import _core
-from ._errors import CompileError
-from ._library import Namespace, load
+from ._errors import CompileError, Error
+from ._library import Namespace, load_even_if_empty, place_of, reopen_with
+from ._templates import Built, open_templates
 
 _Library = TypeVar("_Library")
 
 _PACKAGE = Path(__file__).absolute().parent
 _TOOLKIT_VARIABLES = ["CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "VIRTUAL_ENV"]
+
+
+@functools.cache
+def _compiler_wheel() -> ModuleType | None:
+    if not importlib.util.find_spec("kiln_compiler"):
+        return None
+    return importlib.import_module("kiln_compiler")
 
 
 def _find_plugin() -> Path:
@@ -38,15 +50,19 @@ def _find_plugin() -> Path:
             for plugin in prefix.glob(f"{folder}/libkiln_plugin.so"):
                 return plugin
     raise CompileError(
-        "kiln.compile needs Kiln's plugin: put the bin folder of an installation on PATH, or set "
-        "KILN_PLUGIN to its libkiln_plugin.so"
+        'kiln.compile needs Kiln\'s compiler: install "kiln-cuda[compiler]", put the bin folder of '
+        "an installation on PATH, or set KILN_PLUGIN to its libkiln_plugin.so"
     )
 
 
-def _find_compiler() -> str:
-    name = os.environ.get("KILN_CXX") or "clang++-22"
+def _find_compiler(flags: Sequence[str]) -> tuple[list[str], Path]:
+    """The start of the command, and the plugin, which works only in the Clang it was built for."""
+    chosen = os.environ.get("KILN_CXX")
+    if (wheel := _compiler_wheel()) and not chosen and not os.environ.get("KILN_PLUGIN"):
+        return [wheel._CLANG, *wheel._machine_flags(flags)], Path(wheel._PLUGIN)
+    plugin, name = _find_plugin(), chosen or "clang++-22"
     if path := shutil.which(name):
-        return path
+        return [os.path.abspath(path)], plugin
     raise CompileError(f"kiln.compile cannot find '{name}'; set KILN_CXX to the path of Clang 22")
 
 
@@ -96,76 +112,135 @@ def _digest(contents: bytes) -> str:
     return hashlib.sha256(contents).hexdigest()[:32]
 
 
-def _run(command: Sequence[str], source: str) -> subprocess.CompletedProcess[bytes]:
-    done = subprocess.run(command, input=source.encode(), capture_output=True)
-    if done.returncode != 0:
-        raise CompileError(f"the source does not compile:\n{done.stderr.decode(errors='replace')}")
-    return done
-
-
-def _key(command: Sequence[str], plugin: Path, source: str) -> str:
-    """Covers included headers by their text; tools and files among the flags by size and time."""
-    preprocessed = _run([*command, "-E", "-Qunused-arguments"], source).stdout
-    files = [os.stat(word) for word in [str(plugin), *command] if os.path.isfile(word)]
-    setting = [
-        command,
-        [(status.st_size, status.st_mtime_ns) for status in files],
-        [os.environ.get(name) for name in _TOOLKIT_VARIABLES],
-    ]
-    return _digest(ascii(setting).encode() + preprocessed)
-
-
 def compile(source: str, flags: Sequence[str] = ()) -> Namespace:
     """The kernels of C++ `source`, built for the current GPU after `<kiln/device.hpp>`.
 
-    `flags` go to Clang after `-std=c++20 -O2`.
+    `flags` go to Clang after `-std=c++20 -O2`. A template that lists no types is built when it is
+    called, for the types of that call.
     """
     if isinstance(flags, str):
         raise TypeError("flags is a list, with one string for each word")
-    return compile_and_open(source, flags, load)
+    return _Source(source, flags, os.getcwd()).open()
 
 
 def compile_and_open(
     source: str, flags: Sequence[str], open_library: Callable[[Path], _Library]
 ) -> _Library:
     """Opens the library before the cache may evict it."""
-    chooses_gpu = any(flag.startswith("-fplugin-arg-kiln-arch=") for flag in flags)
-    if not chooses_gpu and (capability := _core.compute_capability()):
-        try:
-            return _compile(
-                source, [f"-fplugin-arg-kiln-arch=sm_{capability}", *flags], open_library
-            )
-        except CompileError as error:
-            # The driver of a GPU that is newer than the toolkit compiles the default PTX.
-            if "does not know that architecture" not in str(error):
-                raise
-    return _compile(source, flags, open_library)
+    return _Source(source, flags, os.getcwd()).compile_and_open("", open_library)
 
 
-def _compile(
-    source: str, flags: Sequence[str], open_library: Callable[[Path], _Library]
-) -> _Library:
-    plugin = _find_plugin()
-    command = [_find_compiler(), "-std=c++20", "-O2", "-shared", "-fPIC", f"-fplugin={plugin}"]
-    command += [f"-I{_PACKAGE}/include", "-include", "kiln/device.hpp"]
-    command += ["-x", "c++", "-", "-x", "none", *flags, f"{_PACKAGE}/lib/libkiln.so.1"]
-    source = source.removeprefix("\ufeff")
+def _open(path: Path) -> Built:
+    library = load_even_if_empty(str(path))
+    members = {name: library[name] for name in library}
+    try:
+        first = ctypes.c_char.in_dll(ctypes.CDLL(str(path)), "kiln_open_templates")
+    except ValueError:  # The flags may hide it.
+        return Built(library, members, [], [])
+    listed = json.loads(ctypes.string_at(ctypes.addressof(first)))
+    return Built(library, members, listed["templates"], listed["refusals"])
 
-    cache, limit = _cache_folder(), _cache_limit()
-    key = _key(command, plugin, source)
-    for entry in cache.glob(f"{key}-*.so"):
-        # Another process may evict it meanwhile.
-        with contextlib.suppress(FileNotFoundError):
-            if entry.stem == f"{key}-{_digest(entry.read_bytes())}":
-                # `load` takes a new time of modification for a new library.
-                os.utime(entry, ns=(time.time_ns(), entry.stat().st_mtime_ns))
-                return open_library(entry)
 
-    with tempfile.TemporaryDirectory(dir=cache) as scratch:
-        built = Path(scratch, "kernels.so")
-        warnings = _run([*command, "-o", str(built)], source).stderr
-        sys.stderr.write(warnings.decode(errors="replace"))
-        entry = built.replace(cache / f"{key}-{_digest(built.read_bytes())}.so")
-    kernels = open_library(entry)
-    _evict(cache, limit)
-    return kernels
+class _Source:
+    """All that it takes to build a library or its instances, later or in another process.
+
+    `requests` is the text that asks for instances of the source's templates.
+    """
+
+    def __init__(self, text: str, flags: Sequence[str], folder: str) -> None:
+        self._text = text.removeprefix("\ufeff")
+        self._flags = tuple(flags)
+        self._folder = folder if os.path.isdir(folder) else os.getcwd()  # of relative paths
+        self._keys: dict[tuple[str, ...], str] = {}  # by command, as each was first found
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Source, (self._text, self._flags, self._folder)
+
+    def open(self) -> Namespace:
+        built = self.build("")
+        templates = open_templates(built, self.build)
+        if not built.members and not templates:
+            raise Error("the source has no kernels or ufuncs; tag a function [[kiln::kernel]]")
+        reopen_with(built.library, self.open)
+        if not templates:
+            return built.library
+        origin, _ = place_of(built.library)
+        return Namespace("the compiled source", {**built.members, **templates}, origin)
+
+    def build(self, requests: str) -> Built:
+        built = self.compile_and_open(requests, _open)
+        if requests:
+            reopen_with(built.library, functools.partial(self.open_instances, requests))
+        return built
+
+    def open_instances(self, requests: str) -> Namespace:
+        return self.build(requests).library
+
+    def compile_and_open(self, requests: str, open_library: Callable[[Path], _Library]) -> _Library:
+        chooses_gpu = any(flag.startswith("-fplugin-arg-kiln-arch=") for flag in self._flags)
+        if not chooses_gpu and (capability := _core.compute_capability()):
+            try:
+                architecture = f"-fplugin-arg-kiln-arch=sm_{capability}"
+                return self._compile([architecture, *self._flags], requests, open_library)
+            except CompileError as error:
+                # The driver of a GPU that is newer than the toolkit compiles the default PTX.
+                if "does not know that architecture" not in str(error):
+                    raise
+        return self._compile(self._flags, requests, open_library)
+
+    def _run(self, command: Sequence[str], text: str) -> subprocess.CompletedProcess[bytes]:
+        done = subprocess.run(command, input=text.encode(), capture_output=True, cwd=self._folder)
+        if done.returncode != 0:
+            messages = done.stderr.decode(errors="replace")
+            raise CompileError(f"the source does not compile:\n{messages}")
+        return done
+
+    def _key(self, command: Sequence[str], plugin: Path) -> str:
+        """Covers headers by their text; tools and files among the flags by size and time."""
+        preprocessed = self._run([*command, "-E", "-Qunused-arguments"], self._text).stdout
+        toolkits = [word.partition("=")[2] for word in command if "-kiln-cuda-path=" in word]
+        words = [str(plugin), *command, *(f"{each}/bin/ptxas" for each in toolkits)]
+        paths = [os.path.join(self._folder, word) for word in words]
+        setting = [
+            command,
+            [
+                (each.st_size, each.st_mtime_ns)
+                for each in map(os.stat, filter(os.path.isfile, paths))
+            ],
+            [os.environ.get(name) for name in _TOOLKIT_VARIABLES],
+        ]
+        return _digest(ascii(setting).encode() + preprocessed)
+
+    def _compile(
+        self, flags: Sequence[str], requests: str, open_library: Callable[[Path], _Library]
+    ) -> _Library:
+        compiler, plugin = _find_compiler(flags)
+        command = (
+            *(*compiler, "-std=c++20", "-O2", "-shared", "-fPIC", f"-fplugin={plugin}"),
+            *("-D__KILN_OPEN_TEMPLATES", f"-I{_PACKAGE}/include", "-include", "kiln/device.hpp"),
+            *("-x", "c++", "-", "-x", "none", *flags, f"{_PACKAGE}/lib/libkiln.so.1"),
+        )
+        cache, limit = _cache_folder(), _cache_limit()
+        if not (is_known := command in self._keys):
+            self._keys[command] = self._key(command, plugin)
+        key = _digest(f"{self._keys[command]}{requests}".encode())
+        for entry in cache.glob(f"{key}-*.so"):
+            # Another process may evict it meanwhile.
+            with contextlib.suppress(FileNotFoundError):
+                if entry.stem == f"{key}-{_digest(entry.read_bytes())}":
+                    # `load` takes a new time of modification for a new library.
+                    os.utime(entry, ns=(time.time_ns(), entry.stat().st_mtime_ns))
+                    return open_library(entry)
+
+        # Or else an instance would be of another program than the rest of its library.
+        if is_known and self._key(command, plugin) != self._keys[command]:
+            raise CompileError("a header or a tool has changed; call kiln.compile again")
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+            built = Path(scratch, "kernels.so")
+            # A backslash may end the source's last line.
+            done = self._run([*command, "-o", str(built)], f"{self._text}\n\n{requests}")
+            sys.stderr.write(done.stderr.decode(errors="replace"))
+            entry = built.replace(cache / f"{key}-{_digest(built.read_bytes())}.so")
+        kernels = open_library(entry)
+        _evict(cache, limit)
+        return kernels
