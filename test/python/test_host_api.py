@@ -9,7 +9,7 @@ import time
 import kiln
 import numpy as np
 import pytest
-from test_runtime import run_python
+from test_runtime import IS_EMULATED, run_python
 
 HAS_GPU = kiln.current_backend() == "cuda"
 needs_gpu = pytest.mark.skipif(not HAS_GPU, reason="needs a GPU or the emulator")
@@ -198,3 +198,26 @@ def test_copies_and_pickles(lib, ufuncs, libraries):
     which = kiln.load(libraries / "libpython_other.so").which
     given = pickle.dumps([which, which.with_overload_mode("exact_only")])
     assert run_python(libraries, code, given).stdout == b"100\n"
+
+
+@pytest.mark.skipif(not IS_EMULATED, reason="needs the emulator's two GPUs")
+def test_copies_on_two_gpus(libraries):
+    code = """
+        import time
+        import numpy as np, pytest
+
+        kiln.select_device(1)
+        far, x = kiln.Stream(), kiln.zeros(4)
+        far.add_callback(lambda *given: time.sleep(0.05))
+        x[::-1] = np.arange(4.0)
+        lib.axpy[1, 4](1, x, x)
+        kiln.select_device(0)
+        here = kiln.to_device(x)
+        here[:2] = x[::-2]
+        x[1:] = x[:-1]
+        assert (here.device_id, x[::2].copy().device_id, x.bind(far).device_id) == (0, 1, 1)
+        assert (list(here), list(x)) == ([0, 4, 2, 0], [6, 6, 4, 2])
+        with pytest.raises(kiln.ArgumentError, match="GPU 0, but the stream's is 1"):
+            here.copy_to_host(stream=far)
+    """
+    run_python(libraries, code, KILN_EMULATOR_DEVICES="2")

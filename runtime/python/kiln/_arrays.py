@@ -294,20 +294,29 @@ class DeviceArray(_core.Array):
         layout_of(source).broadcast(self.shape)
         if self.size == 0:
             return
-        if isinstance(source, DeviceArray):
+        if isinstance(source, DeviceArray) and source._device == self._device:
             near = source.copy("K", stream) if self._may_overlap(source) else source
         else:
+            # Only one run of bytes can come from the host or from another GPU.
             axes = self._layout.axes("K")
             is_direct = source.shape == self.shape and self._layout.is_dense(axes)
             if not is_direct:
                 axes = layout_of(source).axes("K")
             near = self if is_direct else self._fresh(source.shape, axes, stream)
-            if stream is not None and not layout_of(source).is_dense(axes):
-                _wait_for(stream)  # It may still be writing the memory that is gathered here.
-            dense = host_array(np.asarray(source.transpose(axes), order="C"))
-            near.transpose(axes)._transfer(dense, uploads=True, stream=stream, call=call)
+            near.transpose(axes)._receive(source.transpose(axes), stream, call)
         if near is not self:
             self._assign(near._with(near._layout.broadcast(self.shape)), stream)
+
+    def _receive(self, far: "DeviceArray | NDArray[Any]", stream: object, call: str) -> None:
+        """This array is contiguous in C order."""
+        is_contiguous = layout_of(far).is_contiguous("C")
+        if isinstance(far, DeviceArray):
+            self._assign(far if is_contiguous else far.copy(), stream)
+            return
+        if stream is not None and not is_contiguous:
+            _wait_for(stream)  # It may still be writing the memory that is gathered here.
+        dense = host_array(np.asarray(far, order="C"))
+        self._transfer(dense, uploads=True, stream=stream, call=call)
 
     def _may_overlap(self, other: "DeviceArray") -> bool:
         (begin, end), (other_begin, other_end) = (
