@@ -42,6 +42,15 @@ set_target_properties(kiln_side PROPERTIES CXX_VISIBILITY_PRESET default)
 kiln_enable(kiln_side ARCHITECTURES ${architectures})
 add_library(cub_side MODULE ufuncs/cub_side.cu)
 
+# The examples that tiles/compare.py loads.
+foreach(example matmul attention)
+  foreach(architecture sm_80 sm_90a)
+    add_library(${example}_${architecture} MODULE ../examples/${example}.cpp)
+    set_target_properties(${example}_${architecture} PROPERTIES CXX_VISIBILITY_PRESET default)
+    kiln_enable(${example}_${architecture} ARCHITECTURES ${architecture})
+  endforeach()
+endforeach()
+
 # The particle example as it is, and as one file without the link step.
 file(GLOB particle_sources ../examples/particles/*.cpp)
 add_executable(kiln_bench_particles_files ${particle_sources})

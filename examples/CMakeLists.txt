@@ -1,10 +1,11 @@
 # Each example checks its own result, and so is a test too.
 
-# kiln_add_example(NAME [argument of the test...])
+# kiln_add_example(NAME [argument of the test...] [ARCHITECTURES sm_80 ...])
 function(kiln_add_example name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" ARCHITECTURES)
   add_executable(${name} ${name}.cpp)
-  kiln_enable(${name})
-  kiln_add_program_test(example_${name} COMMAND ${name} ${ARGN})
+  kiln_enable(${name} ARCHITECTURES ${arg_ARCHITECTURES})
+  kiln_add_program_test(example_${name} COMMAND ${name} ${arg_UNPARSED_ARGUMENTS})
   set_tests_properties(example_${name} PROPERTIES LABELS backend)
 endfunction()
 
@@ -24,6 +25,12 @@ if(NOT KILN_NVRTC_LIBRARY) # Only the CPU back end does without compiling CUB.
   set_tests_properties(example_block_sort_emulated example_block_sort_eager PROPERTIES DISABLED ON)
 endif()
 kiln_add_example(monte_carlo 1024)
+
+kiln_add_example(matmul 200 264 456 ARCHITECTURES sm_80 sm_90a)
+kiln_add_example(attention 1 200 ARCHITECTURES sm_80 sm_90a)
+# As an Ampere card, the emulator takes the other build.
+set_property(TEST example_matmul_eager example_attention_eager APPEND PROPERTY
+  ENVIRONMENT_MODIFICATION KILN_EMULATOR_SM=set:80)
 
 add_subdirectory(particles)
 kiln_add_program_test(example_particles COMMAND particles 512 20)

@@ -9,24 +9,35 @@
 #include <vector>
 
 using kiln::bfloat16, kiln::index_t, kiln::view;
+using matrix = view<const bfloat16, 2>;
 
 // An ordinary function. The kernel maps it over a tile, and the host calls it too.
 float relu(float value) { return value > 0 ? value : 0; }
 
-// A block computes 256 × 128 elements of y. Each of its two warpgroups keeps half in registers.
-[[kiln::kernel, kiln::launch_bounds(256)]]
-void linear(view<const bfloat16, 2> x, view<const bfloat16, 2> w, view<const float> bias,
-            view<bfloat16, 2> y) {
-  const auto [i, j] = kiln::grouped_block(8);
-  const int half = kiln::warpgroup();
+// A block computes 128 × 256 elements of y. Each of its two warpgroups keeps half in registers.
+template <int Rows, int Columns>
+void compute_half(matrix x, matrix w, view<const float> bias, view<bfloat16, 2> y) {
+  const auto [i, j] = kiln::grouped_block();
+  const int down = Rows < 128 ? kiln::warpgroup() : 0;
+  const int across = Columns < 256 ? kiln::warpgroup() : 0;
 
-  kiln::tile<float, 128, 128> sums;
+  kiln::tile<float, Rows, Columns> sums;
   for (auto [a, b] :
-       kiln::pipeline<4>(kiln::tiles<256, 64>(x).row(i), kiln::tiles<128, 64>(w).row(j)))
-    mma(sums, a.rows<128>(half), transposed(b));
+       kiln::pipeline<4>(kiln::tiles<128, 64>(x).row(i), kiln::tiles<256, 64>(w).row(j)))
+    mma(sums, a.rows<Rows>(down), transposed(b.rows<Columns>(across)));
 
-  sums += kiln::load<1, 128>(bias, j * 128);
-  store(y, {i * 256 + half * 128, j * 128}, cast<bfloat16>(map(sums, relu)));
+  const kiln::position at = {i * 128 + index_t{down} * Rows, j * 256 + index_t{across} * Columns};
+  sums += kiln::load<1, Columns>(bias, at.column);
+  store(y, at, cast<bfloat16>(map(sums, relu)));
+}
+
+[[kiln::kernel, kiln::launch_bounds(256)]]
+void linear(matrix x, matrix w, view<const float> bias, view<bfloat16, 2> y) {
+  // Hopper's own instructions are fastest on wide halves, and the older ones on square halves.
+  if (kiln::target::is_exact())
+    compute_half<64, 256>(x, w, bias, y);
+  else
+    compute_half<128, 128>(x, w, bias, y);
 }
 
 // Multiples of a quarter, whose products add up exactly in any order.
@@ -50,11 +61,11 @@ int main(int argc, char** argv) try {
   const auto x = random_quarters<bfloat16>(rows * depth);
   const auto w = random_quarters<bfloat16>(columns * depth);
   const auto bias = random_quarters<float>(columns);
-  const auto device_x = kiln::to_device(view<const bfloat16, 2>(x.data(), rows, depth));
-  const auto device_w = kiln::to_device(view<const bfloat16, 2>(w.data(), columns, depth));
+  const auto device_x = kiln::to_device(matrix(x.data(), rows, depth));
+  const auto device_w = kiln::to_device(matrix(w.data(), columns, depth));
   const auto device_bias = kiln::to_device(bias);
 
-  const kiln::launch_config shape{.grid = {(columns + 127) / 128, (rows + 255) / 256},
+  const kiln::launch_config shape{.grid = {(columns + 255) / 256, (rows + 127) / 128},
                                   .block = 256};
   kiln::event start, stop;
   kiln::launch(linear, shape, device_x, device_w, device_bias, y); // loads the kernel

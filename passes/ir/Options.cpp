@@ -97,6 +97,7 @@ Expected<Options> Options::parse(ArrayRef<std::string> arguments) {
       options.cudaPath = value;
     else if (Error error = parseTargets(value).moveInto(options.targets))
       return error;
+    options.namesTargets |= name == "arch";
   }
   return options;
 }

@@ -20,6 +20,7 @@ struct Options {
   unsigned jobs = 0; ///< the most threads that compile at once; 0 is one for each core
   /// Clang's `-ftime-trace-granularity`, which the plugin passes on for those threads.
   unsigned traceGranularity = 500;
+  bool namesTargets = false; ///< they are not just the default
   bool checked = false;      ///< kernels test each index of a view
   bool wholeProgram = false; ///< the object keeps its IR, for the link step
   bool isLinkStep = false;   ///< the module was put together from such IR

@@ -11,6 +11,7 @@
 #include "passes/analysis/Descriptions.h"
 #include "passes/analysis/Reachability.h"
 #include "passes/ir/Diagnostic.h"
+#include "passes/ir/Options.h"
 #include "passes/tiles/Tiles.h"
 
 #include "llvm/IR/CFG.h"
@@ -136,8 +137,13 @@ bool hasStrayUses(Module& module, const GlobalSet& users) {
 } // namespace
 
 void placeTiles(Module& module, ModuleAnalysisManager& analyses) {
-  if (tiles::callsOf(module, tiles::use).empty())
+  const SmallVector<CallBase*> uses = tiles::callsOf(module, tiles::use);
+  if (uses.empty())
     return;
+  if (!Options::of(module).namesTargets)
+    report(*uses.back(), DS_Warning,
+           "tiles use no tensor cores in code for the default architecture, sm_75; name your "
+           "card's, as in -fplugin-arg-kiln-arch=sm_90a");
   const GlobalSet placing = ReferenceGraph(module).reaching(
       [](Function& function) { return is_contained(placedPrimitives, function.getName()); });
   DenseMap<Function*, bool> isDone;

@@ -52,9 +52,9 @@ namespace detail {
 /// Whether the GPU has taken over the copy.
 KILN_DETAIL_INLINE bool start_copy(const void* from, void* to, std::uint32_t bytes,
                                    std::uint32_t barrier) noexcept {
-  if (target::sm() >= 80 && bytes != 0 && ptx<"isspacep.global %0, %1;", bool>(from) &&
+  if (target::sm() >= 80 && bytes != 0 && is_global(from) &&
       ptx<"isspacep.shared %0, %1;", bool>(to)) {
-    const auto source = ptx<"cvta.to.global.u64 %0, %1;", std::uint64_t>(from);
+    const std::uint64_t source = global_address(from);
     const std::uint32_t place = shared_address(to);
     const std::uint32_t bits = static_cast<std::uint32_t>(source) | place | bytes;
     if (bits % 4 != 0)

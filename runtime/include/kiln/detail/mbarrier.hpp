@@ -4,7 +4,17 @@
 
 #include <kiln/ptx.hpp>
 
-namespace kiln::detail::mbarrier {
+namespace kiln::detail {
+
+/// Asynchronous copies read only global memory, and take this kind of address.
+KILN_DETAIL_INLINE bool is_global(const void* pointer) noexcept {
+  return target::sm() >= 80 && ptx<"isspacep.global %0, %1;", bool>(pointer);
+}
+KILN_DETAIL_INLINE std::uint64_t global_address(const void* pointer) noexcept {
+  return target::sm() >= 80 ? ptx<"cvta.to.global.u64 %0, %1;", std::uint64_t>(pointer) : 0;
+}
+
+namespace mbarrier {
 
 KILN_DETAIL_INLINE void initialize(std::uint32_t barrier, std::uint32_t arrivals) noexcept {
   if (target::sm() >= 80)
@@ -27,13 +37,18 @@ KILN_DETAIL_INLINE void arrive_expecting(std::uint32_t barrier, std::uint32_t by
     ptx<"mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;">(barrier, bytes);
 }
 
-/// Until the phase of this `parity` is complete.
+/// Whether the phase of this `parity` is complete.
+KILN_DETAIL_INLINE bool is_complete(std::uint32_t barrier, std::uint32_t parity) noexcept {
+  return target::sm() >= 80 &&
+         ptx<"mbarrier.test_wait.parity.shared.b64 %0, [%1], %2;", bool>(barrier, parity);
+}
+
 KILN_DETAIL_INLINE void wait(std::uint32_t barrier, std::uint32_t parity) noexcept {
   if (target::sm() >= 90)
     while (!ptx<"mbarrier.try_wait.parity.shared.b64 %0, [%1], %2;", bool>(barrier, parity)) {
     }
   else if (target::sm() >= 80)
-    while (!ptx<"mbarrier.test_wait.parity.shared.b64 %0, [%1], %2;", bool>(barrier, parity)) {
+    while (!is_complete(barrier, parity)) {
     }
 }
 
@@ -48,6 +63,11 @@ KILN_DETAIL_INLINE bool elect() noexcept {
   return target::sm() >= 90 && ptx<"elect.sync _|%0, 0xffffffff;", bool>();
 }
 
+KILN_DETAIL_INLINE void clear_count(std::uint32_t word) noexcept {
+  if (target::sm() >= 90)
+    ptx<"st.shared.u32 [%0], 0;">(word);
+}
+
 /// Counts a word up, and from `last` to zero. Returns its old value.
 KILN_DETAIL_INLINE std::uint32_t count_round(std::uint32_t word, std::uint32_t last) noexcept {
   if (target::sm() >= 90)
@@ -55,4 +75,5 @@ KILN_DETAIL_INLINE std::uint32_t count_round(std::uint32_t word, std::uint32_t l
   return 0;
 }
 
-} // namespace kiln::detail::mbarrier
+} // namespace mbarrier
+} // namespace kiln::detail

@@ -1,11 +1,17 @@
 // How a block's threads copy a part of a matrix to a shared tile, with zeros for what is outside.
 #pragma once
 
+#include <kiln/detail/mbarrier.hpp>
 #include <kiln/detail/tile/shared.hpp>
 #include <kiln/detail/tile/window.hpp>
 
 namespace kiln {
 namespace detail::tiling {
+
+template <class Window>
+KILN_DETAIL_INLINE bool can_copy_pieces(const Window& from) noexcept {
+  return target::sm() >= 80 && from.has_aligned_rows(16) && is_global(from.data);
+}
 
 /// Starts copies of 16 bytes. A thread keeps its place in the rows of each panel.
 template <class T, int Rows, int Columns, unsigned Width>
@@ -14,7 +20,7 @@ KILN_DETAIL_INLINE void fill_by_pieces(panels<Width> to,
   if (target::sm() >= 80) {
     constexpr unsigned across = Width / 16, size = sizeof(T);
     const unsigned rank = pinned(rank_in_block()), step = block_threads() / across;
-    const std::uint64_t data = ptx<"cvta.to.global.u64 %0, %1;", std::uint64_t>(from.data);
+    const std::uint64_t data = global_address(from.data);
     KILN_DETAIL_NO_UNROLL
     for (unsigned byte = rank % across * 16; byte < Columns * size; byte += Width) {
       const int left = clamp(static_cast<int>(from.columns.count * size - byte), 0, 16);
@@ -31,6 +37,41 @@ KILN_DETAIL_INLINE void fill_by_pieces(panels<Width> to,
     }
   }
 }
+
+/// The same for a tile that lies wholly inside, in a few instructions. A warpgroup takes some rows
+/// of a panel at a time.
+template <class T, int Rows, int Columns>
+struct whole_fill {
+  static constexpr unsigned width = panel_width<T, Columns>, across = width / 16;
+  static constexpr unsigned down = warpgroup_size / across;
+  static constexpr unsigned pieces = Rows % (4 * down) == 0 ? 4 : 1, height = pieces * down;
+
+  KILN_DETAIL_INLINE static bool fits(window<const T, Rows, Columns> from) noexcept {
+    return Rows % down == 0 && from.rows.count == Rows && from.columns.count == Columns &&
+           can_copy_pieces(from);
+  }
+
+  /// Copies the tile that lies `skipped` bytes behind `from`.
+  KILN_DETAIL_INLINE static void start(panels<width> to, window<const T, Rows, Columns> from,
+                                       std::uint64_t skipped) noexcept {
+    if (target::sm() >= 80) {
+      constexpr unsigned bands = (Rows + height - 1) / height;
+      const unsigned rank = rank_in_block();
+      const unsigned row = rank % warpgroup_size / across, byte = rank % across * 16;
+      const auto first = global_address(from.data) + from.offset_of(row, 0) + byte + skipped;
+      KILN_DETAIL_NO_UNROLL
+      for (unsigned part = rank / warpgroup_size; part < Columns * sizeof(T) / width * bands;
+           part += block_threads() / warpgroup_size) {
+        std::uint64_t source =
+            first + part % bands * height * from.row_stride + part / bands * width;
+        const std::uint32_t place = shared_address(to.at(row, byte)) + part * height * width;
+        KILN_DETAIL_EACH_REGISTER
+        for (unsigned i = 0; i < pieces; ++i, source += down * from.row_stride)
+          ptx<"cp.async.cg.shared.global [%0], [%1], 16;">(place + i * down * width, source);
+      }
+    }
+  }
+};
 
 /// Works with any strides. A warp takes some rows of a panel at a time, a word for each lane, and
 /// loads them all before it stores any.
@@ -68,8 +109,7 @@ template <class T, int Rows, int Columns>
 KILN_DETAIL_INLINE void start_fill(shared_tile<T, Rows, Columns> to, view<const T, 2> matrix,
                                    position at) noexcept {
   window<const T, Rows, Columns> from(matrix, at);
-  if (target::sm() >= 80 && from.has_aligned_rows(16) &&
-      ptx<"isspacep.global %0, %1;", bool>(from.data)) [[likely]]
+  if (can_copy_pieces(from)) [[likely]]
     return fill_by_pieces(panels_of(to), from);
   from.row_stride = pinned(from.row_stride);
   from.rows.first = pinned(from.rows.first);

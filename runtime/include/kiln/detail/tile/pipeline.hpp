@@ -13,16 +13,28 @@ namespace detail::tiling {
 
 inline constexpr int max_stages = 8;
 
+/// The shared addresses of what a stage's warps and copies tell each other.
 struct stage_signals {
-  std::uint64_t full;  ///< a barrier for the copies
-  std::uint64_t empty; ///< a barrier for the warps, which orders their reads before the next copies
-  std::uint32_t warps_out;
-};
+  static constexpr std::uint32_t bytes = 32;
 
-KILN_DETAIL_INLINE stage_signals* pipeline_signals() noexcept {
-  KILN_DETAIL_SHARED static stage_signals signals[max_stages];
-  return signals;
-}
+  std::uint32_t start;
+
+  KILN_DETAIL_INLINE static stage_signals of_first_stage() noexcept {
+    KILN_DETAIL_SHARED static std::uint64_t memory[max_stages * bytes / 8];
+    // Without the shuffle, `ptxas` would read a slow special register for each use.
+    return {shfl_sync(full_mask, shared_address(memory), 0)};
+  }
+  KILN_DETAIL_INLINE stage_signals operator[](unsigned stage) const noexcept {
+    return {start + stage * bytes};
+  }
+
+  /// A barrier for the copies.
+  KILN_DETAIL_INLINE std::uint32_t full() const noexcept { return start; }
+  /// A barrier for the warps, which orders their reads before the next copies.
+  KILN_DETAIL_INLINE std::uint32_t empty() const noexcept { return start + 8; }
+  /// A word that counts those warps, to find the last.
+  KILN_DETAIL_INLINE std::uint32_t warps_out() const noexcept { return start + 16; }
+};
 
 template <int Position, class T>
 struct member {
@@ -70,6 +82,24 @@ struct feed {
     const auto& run = access::of(tiles);
     start_fill(in(stage), run.source.matrix(), run.corner_of(step));
   }
+
+  /// How many of the first steps can take `fill_whole`.
+  KILN_DETAIL_INLINE index_t whole_steps() const noexcept {
+    return whole::fits(first_window()) ? access::of(tiles).whole_steps() : 0;
+  }
+  KILN_DETAIL_INLINE void fill_whole(index_t step, char* stage) const noexcept {
+    whole::start(panels_of(in(stage)), first_window(),
+                 static_cast<std::uint64_t>(step) * access::of(tiles).byte_step());
+  }
+
+private:
+  using whole = whole_fill<element, shared::row_count, shared::column_count>;
+
+  KILN_DETAIL_INLINE auto first_window() const noexcept {
+    const auto& run = access::of(tiles);
+    return window<const element, shared::row_count, shared::column_count>(run.source.matrix(),
+                                                                          run.corner);
+  }
 };
 
 template <int Stages, class Positions, class... Sequences>
@@ -92,11 +122,11 @@ public:
     if (is_mapped() && is_leader()) {
       KILN_DETAIL_NO_UNROLL
       for (unsigned ahead = 0; ahead < stages_ && step_ < steps_; ++ahead, advance())
-        mbarrier::wait(shared_address(&pipeline_signals()[stage_].full), phase_);
+        mbarrier::wait(signals_[stage_].full(), phase_);
       KILN_DETAIL_NO_UNROLL
       for (unsigned stage = 0; stage < stages_; ++stage) {
-        mbarrier::invalidate(shared_address(&pipeline_signals()[stage].full));
-        mbarrier::invalidate(shared_address(&pipeline_signals()[stage].empty));
+        mbarrier::invalidate(signals_[stage].full());
+        mbarrier::invalidate(signals_[stage].empty());
       }
     }
     if (is_mapped())
@@ -124,7 +154,13 @@ private:
         memory_(static_cast<char*>(__kiln_begin_pipeline(stage_bytes, Stages))),
         stages_(clamp<unsigned>(__kiln_tile_room() / stage_bytes, 1, Stages)) {
     __kiln_use_tiles();
-    ((steps_ = sequences.size() < steps_ ? sequences.size() : steps_), ...);
+    ((steps_ = lesser(steps_, sequences.size())), ...);
+    // Hopper's threads seldom copy, so it is spared the registers that the short way holds.
+    if (target::sm() >= 80 && target::sm() < 90 && stages_ > 1) {
+      whole_steps_ = steps_;
+      ((whole_steps_ = lesser(whole_steps_, feed_at<Positions>().whole_steps())), ...);
+      whole_steps_ = pinned(whole_steps_);
+    }
     if (is_mapped())
       start_requests();
   }
@@ -144,14 +180,16 @@ private:
   }
 
   KILN_DETAIL_INLINE void start_requests() noexcept {
+    signals_ = stage_signals::of_first_stage();
+    refills_ = steps_ - stages_;
     syncthreads(); // other threads may have written what is to be copied
     if (is_leader()) {
       KILN_DETAIL_NO_UNROLL
       for (unsigned stage = 0; stage < stages_; ++stage) {
-        stage_signals& signals = pipeline_signals()[stage];
-        mbarrier::initialize(shared_address(&signals.full), 1);
-        mbarrier::initialize(shared_address(&signals.empty), block_threads() / warp_size);
-        signals.warps_out = 0;
+        const stage_signals signals = signals_[stage];
+        mbarrier::initialize(signals.full(), 1);
+        mbarrier::initialize(signals.empty(), block_threads() / warp_size);
+        mbarrier::clear_count(signals.warps_out());
       }
       mbarrier::publish_to_copies();
       KILN_DETAIL_NO_UNROLL
@@ -162,23 +200,23 @@ private:
   }
 
   KILN_DETAIL_INLINE void request(index_t step, unsigned stage) const noexcept {
-    const std::uint32_t full = shared_address(&pipeline_signals()[stage].full);
+    const std::uint32_t full = signals_[stage].full();
     mbarrier::arrive_expecting(full, (feed<Sequences>::bytes + ...));
     (feed_at<Positions>().request(step, memory_of(stage), full), ...);
   }
 
   /// The threads copy at one place in the code, since that code is long.
   KILN_DETAIL_INLINE void fill_ahead() noexcept {
-    const bool is_on_its_way = filled_ > step_;
+    const bool is_on_its_way = filled_ != 0;
     if (is_on_its_way)
-      finish_fills<(Stages > 1 ? Stages - 2 : 0)>(static_cast<unsigned>(filled_ - step_ - 1));
+      finish_fills<(Stages > 1 ? Stages - 2 : 0)>(filled_ - 1);
     syncthreads();
     KILN_DETAIL_NO_UNROLL
-    for (; filled_ < step_ + stages_; ++filled_) {
-      const unsigned ahead = stage_ + static_cast<unsigned>(filled_ - step_);
+    for (; filled_ < stages_; ++filled_) {
+      const unsigned ahead = stage_ + filled_;
       char* const stage = memory_of(ahead < stages_ ? ahead : ahead - stages_);
-      if (filled_ < steps_)
-        (feed_at<Positions>().fill(filled_, stage), ...);
+      if (step_ + filled_ < steps_)
+        (feed_at<Positions>().fill(step_ + filled_, stage), ...);
       group_fills();
     }
     if (!is_on_its_way) {
@@ -187,9 +225,30 @@ private:
     }
   }
 
+  /// What `fill_ahead` comes to in the middle of an aligned matrix. If the copies have time, every
+  /// other warpgroup starts them after its step, so that one computes while the other copies.
+  KILN_DETAIL_INLINE void enter_whole() noexcept {
+    finish_fills<(Stages > 1 ? Stages - 2 : 0)>(stages_ - 2);
+    syncthreads();
+    fills_late_ = stages_ > 2 && warpgroup() % 2 != 0;
+    if (!fills_late_)
+      fill_whole();
+  }
+  KILN_DETAIL_INLINE void fill_whole() noexcept {
+    char* const stage = memory_of((stage_ == 0 ? stages_ : stage_) - 1);
+    (feed_at<Positions>().fill_whole(step_ + filled_, stage), ...);
+    group_fills();
+    ++filled_;
+    fills_late_ = false;
+  }
+
   KILN_DETAIL_INLINE auto enter() noexcept {
-    if (is_mapped()) [[likely]]
-      mbarrier::wait(shared_address(&pipeline_signals()[stage_].full), phase_);
+    if (target::sm() >= 90 && is_full_) [[likely]]
+      is_full_ = false;
+    else if (is_mapped())
+      mbarrier::wait(signals_[stage_].full(), phase_);
+    else if (target::sm() < 90 && filled_ + 1 == stages_ && step_ + filled_ < whole_steps_)
+      enter_whole();
     else
       fill_ahead();
     char* const stage = memory_of(stage_);
@@ -200,25 +259,32 @@ private:
           {feed_at<Positions>().in(stage)}...};
   }
 
+  /// A warpgroup computes nothing from here until it has entered the next step. So it asks for that
+  /// step now, and waits for both answers at once.
   KILN_DETAIL_INLINE void leave() noexcept {
-    if (is_mapped() && step_ + stages_ < steps_) [[likely]] {
+    if (target::sm() < 90 && fills_late_)
+      fill_whole();
+    const index_t step = step_;
+    const unsigned stage = stage_, phase = phase_;
+    advance();
+    if (target::sm() >= 90 && step < refills_) [[likely]] {
+      const unsigned last = block_threads() / warp_size - 1;
       syncwarp();
+      is_full_ = mbarrier::is_complete(signals_[stage_].full(), phase_);
       if (mbarrier::elect()) {
-        stage_signals& signals = pipeline_signals()[stage_];
-        mbarrier::arrive(shared_address(&signals.empty));
-        const unsigned last = block_threads() / warp_size - 1;
-        if (mbarrier::count_round(shared_address(&signals.warps_out), last) == last) {
-          mbarrier::wait(shared_address(&signals.empty), phase_);
-          request(step_ + stages_, stage_);
+        mbarrier::arrive(signals_[stage].empty());
+        if (mbarrier::count_round(signals_[stage].warps_out(), last) == last) {
+          mbarrier::wait(signals_[stage].empty(), phase);
+          request(step + stages_, stage);
         }
       }
       syncwarp();
     }
-    advance();
   }
 
   KILN_DETAIL_INLINE void advance() noexcept {
     ++step_;
+    filled_ -= unsigned{filled_ != 0};
     const bool wraps = ++stage_ == stages_;
     phase_ ^= unsigned{wraps};
     stage_ = wraps ? 0 : stage_;
@@ -231,7 +297,16 @@ private:
   unsigned phase_ = 0;
   index_t steps_ = INT64_MAX;
   index_t step_ = 0;
-  index_t filled_ = 0; ///< the steps whose copies the threads have started
+
+  // If the accelerator copies:
+  stage_signals signals_ = {};
+  index_t refills_ = 0;  ///< the steps after which it fills their stage again
+  bool is_full_ = false; ///< this step's tiles are known to have come
+
+  // If the threads copy:
+  index_t whole_steps_ = 0;
+  unsigned filled_ = 0; ///< the steps, from this one on, whose copies they have started
+  bool fills_late_ = false;
 };
 
 } // namespace detail::tiling

@@ -116,6 +116,11 @@ KILN_DETAIL_INLINE constexpr T clamp(T value, T least, T most) noexcept {
   return value < least ? least : value < most ? value : most;
 }
 
+template <class T>
+KILN_DETAIL_INLINE constexpr T lesser(T a, T b) noexcept {
+  return a < b ? a : b;
+}
+
 /// Several elements that move as one.
 template <class T, int Count>
 struct alignas(sizeof(T) * Count) packet {

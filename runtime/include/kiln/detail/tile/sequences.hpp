@@ -78,14 +78,23 @@ private:
 
 template <class Matrix, bool Downwards>
 struct tile_run {
+  static constexpr index_t length =
+      Downwards ? Matrix::shared::row_count : Matrix::shared::column_count;
+
   Matrix source;
   position corner; ///< of the first tile, in elements
   index_t count;
 
   KILN_DETAIL_INLINE position corner_of(index_t step) const noexcept {
-    using shared = typename Matrix::shared;
-    return Downwards ? position{corner.row + step * shared::row_count, corner.column}
-                     : position{corner.row, corner.column + step * shared::column_count};
+    return Downwards ? position{corner.row + step * length, corner.column}
+                     : position{corner.row, corner.column + step * length};
+  }
+  /// How many tiles end before the matrix does.
+  KILN_DETAIL_INLINE index_t whole_steps() const noexcept {
+    return (source.matrix().shape(!Downwards) - (Downwards ? corner.row : corner.column)) / length;
+  }
+  KILN_DETAIL_INLINE std::uint64_t byte_step() const noexcept {
+    return static_cast<std::uint64_t>(source.matrix().byte_stride(!Downwards)) * length;
   }
 };
 

@@ -1,0 +1,72 @@
+// Each mistake with tiles is one error at the user's line.
+// RUN: %kiln -fsyntax-only -DPARSE -ferror-limit=0 -Xclang -verify=parse \
+// RUN:   -Xclang -verify-ignore-unexpected=note %s
+// RUN: %kiln -O2 -c -Xclang -verify=place -Xclang -verify-ignore-unexpected=note %s -o %t.o
+#include <kiln/device.hpp>
+#include <kiln/tile.hpp>
+
+using kiln::bfloat16, kiln::shared_tile, kiln::tile, kiln::view;
+
+// clang-format off
+#ifdef PARSE
+void products(tile<float, 64, 32> c, shared_tile<bfloat16, 64, 16> a, shared_tile<bfloat16, 32, 16> b,
+              shared_tile<float, 64, 64> wide, shared_tile<kiln::float16, 16, 32> other) {
+  mma(c, a, transposed(b));
+  mma(c, a, b);                                      // parse-error {{is a kiln::transposed missing?}}
+  mma(c, a, other);                                  // parse-error {{must both be float16, both bfloat16}}
+  mma(c, a, load(a));                                // parse-error {{the right factor must be a shared tile}}
+  mma(c, a, transposed(a));                          // parse-error {{the sums must have the rows}}
+  mma(c, b, transposed(b));                          // parse-error {{a multiple of 64 rows}}
+  matmul(wide, wide);                                // parse-error {{pass kiln::tf32}}
+  matmul(tile<bfloat16, 64, 8>(), b.rows<8>(0));     // parse-error {{a multiple of 32 bytes long}}
+  auto whole = cast<int>(c);
+  mma(whole, a, transposed(b));                      // parse-error {{int for 8-bit integers, and otherwise float}}
+  a.rows<24>(0);                                     // parse-error {{rows do not divide}}
+  wide.columns<24>(0);                               // parse-error {{columns divide only into}}
+}
+
+void elements(tile<float, 64, 32> c, tile<float, 64, 8> narrow, view<float, 2> out,
+              view<const float, 2> in, view<float> line, shared_tile<float, 64, 64> wide) {
+  (void)(c + narrow);                                // parse-error {{these tiles differ in shape}}
+  map(c, narrow, [](float x, float) { return x; });  // parse-error {{these tiles differ in shape}}
+  auto sums = row_sum(c);
+  sums += c;                                         // parse-error {{the shape of that on the left}}
+  store(in, {0, 0}, c);                              // parse-error {{a view of const elements}}
+  store(out, {0, 0}, cast<double>(c));               // parse-error {{convert them with kiln::cast}}
+  store(line, 0, c);                                 // parse-error {{one row or one column}}
+  store(wide, c);                                    // parse-error {{the shared tile has another shape}}
+  kiln::load<64, 8>(line, 0);                        // parse-error {{one row or one column}}
+}
+
+void sequences(view<float> line, view<float, 2> flat, view<float, 3> batch) {
+  kiln::tiles<8, 8>(line);                           // parse-error {{rank 2 to 5}}
+  kiln::tiles<8, 8>(batch).row(0);                   // parse-error {{choose a matrix first}}
+  kiln::tiles<8, 8>(flat)[0];                        // parse-error {{one matrix already}}
+  kiln::pipeline<9>(kiln::tiles<8, 8>(flat).row(0)); // parse-error {{1 to 8 stages}}
+}
+
+// parse-error@* {{a tile has 1, 64, 128, 192 or 256 rows}}
+tile<float, 16, 16> short_tile;
+// parse-error@* {{a tile has one column, or a multiple of 8}}
+tile<float, 64, 12> odd_tile;
+// parse-error@* {{a multiple of 32 bytes long}}
+void thin(shared_tile<bfloat16, 8, 8> /*rows of 16 bytes*/) {}
+
+#else
+[[kiln::kernel]] void nested(view<float, 2> x) {
+  // place-warning@* {{tiles use no tensor cores in code for the default architecture}}
+  for (auto a : kiln::pipeline(kiln::tiles<8, 8>(x).row(0)))
+    for (auto b : kiln::pipeline(kiln::tiles<8, 8>(x).row(1))) // place-error {{begins while another still exists}}
+      x(0, 0) = a(0, 0) + b(0, 0);
+}
+
+[[kiln::kernel]] void large(view<float, 2> x) { // place-error {{need 262144 bytes of shared memory}}
+  x(0, 0) = kiln::load_shared<256, 256>(x, {0, 0})(1, 1);
+}
+
+float descend(view<float, 2> x, int depth) {
+  const auto part = kiln::load_shared<8, 8>(x, {depth, 0}); // place-error {{a function that is recursive}}
+  return depth == 0 ? 0 : descend(x, depth - 1) * part(0, 0);
+}
+[[kiln::kernel]] void recursive(view<float, 2> x, int depth) { x(0, 0) = descend(x, depth); }
+#endif
