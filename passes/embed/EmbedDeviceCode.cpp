@@ -79,9 +79,8 @@ std::vector<std::optional<DeviceCode>> compile(Module& host, ArrayRef<Image> ima
   return codes;
 }
 
-bool tellsBackEndsApart(const Function& function) {
-  return function.getName().starts_with("__kiln_target_") ||
-         function.hasFnAttribute(mark::gpuOnly) || function.hasFnAttribute(mark::cpuOnly);
+bool asksForTarget(const Function& function) {
+  return function.getName().starts_with("__kiln_target_");
 }
 
 void describeRoots(Module& host, const Image& image, DeviceCode& code,
@@ -124,7 +123,7 @@ void embedDeviceCode(Module& module, ModuleAnalysisManager& /*analyses*/) {
   images.insert(images.end(), {importers, exports});
   erase_if(images, [](const Image& image) { return image.roots.empty(); });
 
-  const GlobalSet differingOnCpu = ReferenceGraph(module).reaching(tellsBackEndsApart);
+  const GlobalSet differingOnCpu = ReferenceGraph(module).reaching(asksForTarget);
   for (auto [image, code] : zip_equal(images, compile(module, images, options))) {
     if (code) {
       embed(module, code->fatBinary, image.name);

@@ -10,17 +10,21 @@ endforeach()
 add_library(python_layer_norm MODULE "${PROJECT_SOURCE_DIR}/examples/layer_norm/kernels.cpp")
 kiln_enable(python_layer_norm)
 
-# PyTorch and JAX take seconds to import, so only one test does that.
-set(with_frameworks "${CMAKE_CURRENT_SOURCE_DIR}/test_jax.py" "${CMAKE_CURRENT_SOURCE_DIR}/test_torch.py"
+# PyTorch and JAX take seconds to import, so few tests do that.
+set(with_jax "${CMAKE_CURRENT_SOURCE_DIR}/test_jax.py")
+set(with_frameworks "${CMAKE_CURRENT_SOURCE_DIR}/test_torch.py"
   "${CMAKE_CURRENT_SOURCE_DIR}/test_ufunc_frameworks.py")
 list(TRANSFORM with_frameworks PREPEND --ignore= OUTPUT_VARIABLE without_frameworks)
-set(pytest "${Python_EXECUTABLE}" -m pytest "${CMAKE_CURRENT_SOURCE_DIR}" ${without_frameworks})
+set(pytest "${Python_EXECUTABLE}" -m pytest "${CMAKE_CURRENT_SOURCE_DIR}" ${without_frameworks}
+  "--ignore=${with_jax}")
 set(environment
   "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
   "KILN_CXX=${CMAKE_CXX_COMPILER}"
   "KILN_PLUGIN=$<TARGET_FILE:kiln_plugin>"
   "KILN_TEST_LIBRARIES=$<TARGET_FILE_DIR:python_kernels>")
 kiln_add_program_test(python COMMAND ${pytest} -k "not test_install and not test_compile"
+  PROPERTIES ENVIRONMENT "${environment}")
+kiln_add_program_test(python_jax COMMAND "${Python_EXECUTABLE}" -m pytest "${with_jax}"
   PROPERTIES ENVIRONMENT "${environment}")
 add_test(NAME python_frameworks COMMAND "${Python_EXECUTABLE}" -m pytest ${with_frameworks})
 set_tests_properties(python_frameworks PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")

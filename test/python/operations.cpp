@@ -20,6 +20,10 @@ using kiln::view;
     sum(i) += static_cast<float>(negates ? -times : times) * x(i);
 }
 
+[[kiln::kernel]] void scale_by_element(view<float> x, view<const float, 0> factor) {
+  x(kiln::grid()) *= factor();
+}
+
 [[kiln::kernel]] void write_on_cpu(view<float> x, view<float> y) {
   (kiln::target::sm() == 0 ? x : y)(0) = 7;
 }

@@ -43,6 +43,8 @@ def test_constants_and_shapes_tell_launches_apart(k):
     scale = jax.jit(lambda x, by: kiln.jax.call(k.scale[1, 8], x, by), static_argnums=1)
     assert [scale(np.ones(n), by).sum() for n in (0, 2, 3) for by in (2, 4)] == [0, 0, 4, 8, 6, 12]
     assert kiln.jax.call(k.scale[1, 1], np.ones(1), jnp.float32(5)).item() == 5
+    traced = jax.jit(lambda x, by: kiln.jax.call(k.scale_by_element[1, 2], x, by))
+    assert traced(jnp.ones(2), 3.0).tolist() == [3, 3]
 
 
 def test_transformations(k):

@@ -12,6 +12,7 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from torch.autograd import forward_ad, gradcheck, gradgradcheck  # noqa: E402
+from torch.fx.experimental.proxy_tensor import make_fx  # noqa: E402
 
 HAS_GPU = torch.cuda.is_available() and kiln.current_backend() == "cuda"
 DEVICE = "cuda" if HAS_GPU else "cpu"
@@ -69,6 +70,23 @@ def test_a_launch_invalidates_what_autograd_saved(k):
         loss.backward()
 
 
+@pytest.mark.parametrize("is_direct", [False, True])
+def test_so_does_a_write_that_is_only_traced(k, add_to, is_direct):
+    @compiled
+    def run(a):
+        product = a * (saved := torch.ones_like(a))
+        (k.add_to[1, 2] if is_direct else add_to)(torch.ones_like(a), saved, 9, False)
+        return product + saved
+
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        run(tensor(1, 2, requires_grad=True)).sum().backward()
+
+
+def test_a_launch_warns_of_a_stale_tangent(k):
+    with forward_ad.dual_level(), pytest.warns(RuntimeWarning, match="autograd does not see"):
+        k.scale[1, 1](forward_ad.make_dual(tensor(1), tensor(1)), 2)
+
+
 def test_only_what_may_be_written_gets_a_new_version(k):
     def changes(launch):
         x, y = tensor(1, 2), tensor(3, 4)
@@ -116,12 +134,14 @@ def test_tensors_that_a_kernel_cannot_use(k):
         k.lift.forall(2)(torch.ones(2, 5, device=DEVICE)[:, :4])
     with pytest.raises(kiln.ArgumentError, match=r"argument 1.*clone\(\)"):
         k.scale[1, 1](torch._efficientzerotensor(3, device=DEVICE), 2)
+    with pytest.raises(kiln.ArgumentError, match="resolve_neg"):
+        k.drain(tensor(1j, 2j, dtype=torch.complex64).conj().imag.unsqueeze(1), tensor([1], [1]))
     with pytest.raises(TypeError, match="argument 1.*convert"):
         k.scale[1, 1](torch.empty(3, dtype=torch.float8_e4m3fnuz), 2)
 
 
 @pytest.mark.filterwarnings("ignore:.*is deprecated")
-def test_jit_trace(k, add_to):
+def test_tracers(k, add_to):
     def direct(x):
         k.scale[1, 2](y := x.clone(), 2)
         return y
@@ -132,6 +152,9 @@ def test_jit_trace(k, add_to):
 
     with pytest.warns(torch.jit.TracerWarning, match="kiln.torch.op"):
         torch.jit.trace(direct, tensor(1, 2), check_trace=False)
+    with pytest.warns(torch.jit.TracerWarning, match="make_fx"):
+        make_fx(direct)(tensor(1, 2))
+    assert make_fx(registered)(tensor(1, 2))(tensor(3, 4)).tolist() == [9, 12]
     assert torch.jit.trace(registered, tensor(1, 2))(tensor(3, 4)).tolist() == [9, 12]
 
 
@@ -257,9 +280,43 @@ def test_export_and_copies(k, product):
 
 
 def test_a_changed_backward_pass_changes_the_compiled_graph(k):
-    first = make_product(k, lambda grad_y, b: {"grad_a": grad_y * b})
-    second = make_product(k, lambda grad_y, b: {"grad_a": grad_y / b})
-    assert first.name != second.name and first._definition != second._definition
+    def traced(factor):
+        product = make_product(k, lambda grad_y: {"grad_a": factor * grad_y})
+        graphs = []
+        record = torch.compile(
+            lambda a: product(a, None), backend=lambda g, _: graphs.append(g) or g
+        )
+        record(variable(1))
+        return graphs[0].code.replace(product.name.removeprefix("kiln::"), "")
+
+    # The graph is the key of torch.compile's cache on disk.
+    assert traced(2) != traced(3)
+
+
+def test_compiled_gradients_around_writes(k):
+    class Triple(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x):
+            k.scale[1, 2](y := x.clone(), 3.0)
+            return y
+
+        @staticmethod
+        def backward(ctx, grad):
+            k.scale[1, 2](grad := grad.clone(), 3.0)
+            return grad
+
+    outputs = {"y": like_a}
+    with_buffer = kiln.torch.op(
+        k.product, outputs=outputs, threads=2, backward=lambda grad_y, b: {"grad_a": grad_y * b}
+    )
+
+    def loss(x, buffer):
+        return with_buffer(Triple.apply(x).double(), buffer[2:].clone(), buffer[:2]).sum()
+
+    for function in (loss, compiled(loss)):
+        x, buffer = tensor(1, 2, requires_grad=True), tensor(0, 0, 1, -1, dtype=torch.float64)
+        function(x, buffer).backward()
+        assert x.grad.tolist() == [3, -3] and buffer.tolist() == [9, 36, 1, -1]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,12 @@
-"""What PyTorch must learn of a direct launch. Imported at the first one that writes a tensor."""
+"""What PyTorch must learn of a kernel's writes. Imported at the first launch that has one."""
 
 import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
-from torch._C import _is_tracing
+from torch._C import _is_tracing, _len_torch_dispatch_stack
+from torch.autograd import forward_ad
 from torch.autograd.graph import increment_version
 
 
@@ -13,18 +16,42 @@ def announce_write(tensor: torch.Tensor, position: int, has_overlap: bool) -> No
             f"argument {position}: the kernel may write a tensor in which several elements share "
             "their memory, as after expand(); pass a clone()"
         )
-    if tensor.requires_grad and torch.is_grad_enabled():
+    if (tensor.requires_grad and torch.is_grad_enabled()) or (
+        forward_ad._current_level >= 0 and forward_ad.unpack_dual(tensor).tangent is not None
+    ):
         _warn(
             f"argument {position}: the kernel may write a tensor that requires a gradient, and "
             "autograd does not see that; use kiln.torch.op, or launch under torch.no_grad()"
         )
-    if _is_tracing():
+    if _is_tracing() or (_len_torch_dispatch_stack() and _is_making_fx()):
         _warn(
-            "torch.jit.trace does not record a direct launch, so the trace will lack it; "
+            "torch.jit.trace and make_fx do not record a direct launch, so the trace will lack it; "
             "use kiln.torch.op",
             torch.jit.TracerWarning,
         )
     increment_version(tensor)
+
+
+def count_versions(
+    library: torch.library.Library, name: str, written: Callable[[Sequence[Any]], list[Any]]
+) -> None:
+    """Makes an operation give new versions to the tensors that `written` picks from its arguments.
+
+    Its launch does that too, but none runs while torch.compile traces. Autograd would then take a
+    changed tensor for the one that it saved.
+    """
+    registered = getattr(getattr(torch.ops, library.ns), name).default
+
+    def count(*arguments: Any, **keywords: Any) -> Any:
+        increment_version([each for each in written(arguments) if each is not None])
+        with torch._C._AutoDispatchBelowADInplaceOrView():
+            return registered(*arguments, **keywords)
+
+    library.impl(name, count, "ADInplaceOrView")
+
+
+def _is_making_fx() -> bool:
+    return torch._C._get_dispatch_mode(torch._C._TorchDispatchModeKey.PROXY) is not None
 
 
 def _warn(message: str, category: type[Warning] = RuntimeWarning) -> None:

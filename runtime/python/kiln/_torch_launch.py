@@ -1,11 +1,13 @@
 """A direct launch inside torch.compile, which records it as the operation `kiln::_launch`."""
 
+import operator
 from typing import Any
 
 import torch
 
 from . import _core
 from ._kernels import KERNELS
+from ._tensors import count_versions
 
 _library = torch.library.Library("kiln", "FRAGMENT")
 # `layout` has a word for each argument: its keyword and `=` if it has one, and then its list.
@@ -39,6 +41,7 @@ def _run(
 
 _CONSTANTS = {"None": None, "True": True, "False": False}
 _library.impl("_launch", _run, "CompositeExplicitAutograd")
+count_versions(_library, "_launch", operator.itemgetter(6))
 torch.library.register_fake("kiln::_launch", lambda *arguments: None, lib=_library)
 
 

@@ -10,14 +10,13 @@ import jax
 import numpy as np
 
 from . import _core
+from ._arrays import empty
 from ._dtypes import type_of
 
 __all__ = ["call"]
 
 _TARGET = "kiln_launch"
 _ARRAYS = (jax.Array, jax.ShapeDtypeStruct, np.ndarray)
-# An array's real address is known only when the computation runs. XLA aligns it as well as this.
-_SOME_ADDRESS = 1 << 20
 
 
 def call(launcher: _core.Launcher, *arguments: Any, vmap_method: str = "sequential") -> Any:
@@ -85,7 +84,13 @@ def _takes_array(kernel: _core.Kernel, position: int) -> bool:
 
 def _placeholder(shape: tuple[int, ...], dtype: np.dtype[Any]) -> _core.Array:
     host = _core.Place.HOST
-    return _core.wrap(dtype, type_of(dtype), _SOME_ADDRESS, shape, (), False, host, None)
+    return _core.wrap(dtype, type_of(dtype), _some_memory()._address, shape, (), False, host, None)
+
+
+@functools.cache
+def _some_memory() -> _core.Array:
+    """Until a computation runs, its arrays need an address that passes a launch's checks."""
+    return empty(1, np.uint8)
 
 
 def _constant(argument: Any, position: int) -> Any:

@@ -7,9 +7,9 @@ twice = kiln.torch.op(
 
 import contextlib
 import hashlib
-import inspect
 import itertools
 import marshal
+import os
 import re
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -27,6 +27,7 @@ from torch.compiler import is_compiling
 
 from . import _core
 from ._errors import ArgumentError, Error
+from ._tensors import count_versions
 from ._torch_autograd import Derivative, Gradients
 from ._torch_schema import by_name, names_taken_by, parameters_of, schema_of
 
@@ -121,7 +122,7 @@ class Op:
         self._derivative = Derivative(name, inputs, self._outputs, *_backward_of(backward))
 
         schema = schema_of(inputs, len(outputs))
-        self._definition: str = _digest(schema, self._outputs, *outputs.values(), backward)
+        self._definition: str = _digest(schema, outputs, backward)
         self._registered = self._register(schema)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
@@ -169,6 +170,8 @@ class Op:
         self._library.define(name + schema, tags=tags)
         self._library.impl(name, self._run, "CompositeExplicitAutograd")
         self._library.impl(name, differentiate, "Autograd")
+        if changed := self._derivative.mutated:
+            count_versions(self._library, name, lambda arguments: [arguments[i] for i in changed])
         torch.library.register_fake(self.name, fake, lib=self._library)
         return getattr(getattr(torch.ops, namespace), name).default
 
@@ -256,16 +259,16 @@ def _backward_of(backward: Op | Gradients | None) -> tuple[Gradients | None, Seq
     return gradients, backward._inputs
 
 
-def _digest(*parts: object) -> str:
-    digest = hashlib.sha256()
-    for part in parts:
-        if isinstance(part, Op):
-            digest.update((part.name + part._definition).encode())
-        elif inspect.isroutine(part) and hasattr(part, "__code__"):
-            # Version 2 is the last whose bytes do not depend on counts of references.
-            digest.update(marshal.dumps(part.__code__, 2))
-        else:
-            digest.update(repr(part).encode())
+def _digest(schema: str, outputs: dict[str, _Maker], backward: Op | Gradients | None) -> str:
+    """Differs between two runs of a program whenever tracing the operation might."""
+    digest = hashlib.sha256(schema.encode())
+    for name, make in outputs.items():
+        # Version 2 is the last whose bytes do not depend on counts of references.
+        digest.update(marshal.dumps((name, getattr(make, "__code__", None)), 2))
+    if isinstance(backward, Op):
+        digest.update((backward.name + backward._definition).encode())
+    elif backward:
+        digest.update(os.urandom(16))  # A function may depend on anything.
     return digest.hexdigest()[:16]
 
 

@@ -149,10 +149,14 @@ bool is_read_only(const exchange_table& table, nb::handle tensor) {
 }
 
 /// PyTorch conjugates lazily, and DLPack cannot say so. That affects only complex tensors and views
-/// of their imaginary parts.
+/// of their imaginary parts, which step over the real ones.
 bool may_be_lazy(const dl::dltensor& tensor) {
-  return tensor.dtype.code == static_cast<std::uint8_t>(dl::dtype_code::Complex) ||
-         tensor.ndim == 0 || (tensor.strides && tensor.strides[tensor.ndim - 1] != 1);
+  if (tensor.dtype.code == static_cast<std::uint8_t>(dl::dtype_code::Complex))
+    return true;
+  for (std::int32_t d = 0; d < tensor.ndim; ++d)
+    if (tensor.shape[d] > 1 && (!tensor.strides || tensor.strides[d] == 1))
+      return false;
+  return true;
 }
 
 } // namespace
