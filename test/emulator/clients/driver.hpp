@@ -59,10 +59,9 @@ public:
     return function;
   }
 
-  /// `second` points to the value of another parameter, if the kernel has one.
   void launch(const std::string& name, unsigned blocks, unsigned threads, device_address parameter,
-              unsigned shared_bytes = 0, void* second = nullptr) {
-    void* parameters[] = {&parameter, second};
+              unsigned shared_bytes = 0) {
+    void* parameters[] = {&parameter};
     require(cuLaunchKernel(find(name), blocks, 1, 1, threads, 1, 1, shared_bytes, nullptr,
                            parameters, nullptr));
   }

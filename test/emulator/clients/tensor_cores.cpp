@@ -34,6 +34,7 @@ struct test_case {
   string factor_format = "u8";
   string sum_format = "s32";
   tensor mapped = {};
+  unsigned blocks = 1; ///< in one cluster, of which only the last writes its results
 };
 
 template <class... Parts>
@@ -107,7 +108,11 @@ string kernel_for(const string& body, std::size_t number) {
               load,
               for_each_unit("ld.global.v4.b32 {%r4, %r5, %r6, %r7}, [%x0];"
                             "st.shared.v4.b32 [%r1], {%r4, %r5, %r6, %r7};"),
-              "fence.proxy.async; bar.sync 0;\n", body, "\nbar.sync 1, 128;\n", store,
+              "fence.proxy.async; bar.sync 0;\n", body, R"(
+    bar.sync 1, 128;
+    mov.u32 %r0, %ctaid.x; mov.u32 %r1, %nctaid.x; add.u32 %r0, %r0, 1; setp.ne.u32 %p, %r0, %r1;
+    @%p ret;)",
+              store,
               for_each_unit(join("ld.shared.v4.b32 {%r4, %r5, %r6, %r7}, [%r1];"
                                  "st.global.v4.b32 [%x0+",
                                  factor_bytes + sum_bytes, "], {%r4, %r5, %r6, %r7};")),
@@ -252,6 +257,36 @@ void add_tensor_cases(std::vector<test_case>& all) {
   copy({2, {16, 3, 4, 3, 2}, {32, 96, 384, 1152}, {16, 3, 2, 2, 2}, 1}, "0, 1, 3, 0, 1", 0);
 }
 
+void add_cluster_cases(std::vector<test_case>& all) {
+  const auto in_pair = [&](const char* name, const string& body) {
+    constexpr const char* sync = "barrier.cluster.arrive; barrier.cluster.wait;";
+    all.push_back(
+        {.name = name,
+         .body = join("mov.u32 %r2, %cluster_ctarank; xor.b32 %r3, %r2, 1;", sync, body, sync),
+         .blocks = 2});
+  };
+  in_pair("mapa", R"(add.u32 %r0, %shared, %own; mapa.shared::cluster.u32 %r0, %r0, %r3;
+    st.shared::cluster.b32 [%r0], %r2; atom.shared::cluster.add.u32 %d0, [%r0+4], %r3;
+    getctarank.shared::cluster.u32 %d1, %r0; getctarank.shared::cluster.u32 %d2, %shared;
+    cvt.u64.u32 %x0, %r0; cvta.shared::cluster.u64 %x0, %x0; ld.b32 %d3, [%x0+8];
+    isspacep.shared %p, %x0; selp.u32 %d4, 1, 0, %p;
+    isspacep.shared::cluster %p, %x0; selp.u32 %d5, 1, 0, %p;
+    mapa.u64 %x0, %x0, %r2; isspacep.shared %p, %x0; selp.u32 %d6, 1, 0, %p;)");
+  in_pair("an arrival in another block", join(R"(mapa.shared::cluster.u32 %r0, ready, %r3;
+    @%first mbarrier.arrive.release.cluster.shared::cluster.b64 _, [%r0];)",
+                                              await));
+  in_pair("a bulk copy to another block", join(expect(512), R"(
+    mapa.shared::cluster.u32 %r0, ready, %r3; mapa.shared::cluster.u32 %r1, %shared, %r3;
+    @%first cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes
+        [%r1], [%shared+2048], 512, [%r0];)",
+                                               await));
+  in_pair("multicast", join(expect(512), R"({ .reg .b16 ranks; mov.b16 ranks, 3;
+    setp.eq.and.u32 %p, %r2, 0, %first;
+    @%p cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster
+        [%shared], [%data+4096], 512, [ready], ranks; })",
+                            await));
+}
+
 status encode_map(driver& device, void* map, const tensor& mapped, device_address data) {
   const unsigned steps[] = {1, 1, 1, 1, 1};
   const std::uint64_t no_strides = 0;
@@ -283,7 +318,8 @@ void print_refusals(driver& device, device_address data) {
 
 int main() {
   std::vector<test_case> all;
-  for (const auto add : {add_warp_cases, add_warpgroup_cases, add_copy_cases, add_tensor_cases})
+  for (const auto add :
+       {add_warp_cases, add_warpgroup_cases, add_copy_cases, add_tensor_cases, add_cluster_cases})
     add(all);
   string ptx = ".version 8.4\n.target sm_90a\n.address_size 64\n"
                ".shared .align 8 .b64 ready; .extern .shared .align 16 .b8 dynamic[];\n";
@@ -300,7 +336,12 @@ int main() {
     alignas(64) unsigned char map[128];
     require(encode_map(device, map, all[number].mapped, data));
     require(device.cuMemcpyAsync(data, host, bytes.size(), nullptr));
-    device.launch("case" + to_string(number), 1, threads, data, factor_bytes + 1024, map);
+    const cluster_attribute cluster{.blocks = {all[number].blocks, 1, 1}};
+    const extended_launch shape{
+        cluster.blocks, {threads, 1, 1}, factor_bytes + 1024, nullptr, &cluster};
+    void* parameters[] = {&data, map};
+    require(device.cuLaunchKernelEx(&shape, device.find("case" + to_string(number)), parameters,
+                                    nullptr));
     require(device.cuMemcpyAsync(host, data, bytes.size(), nullptr));
     require(device.cuCtxSynchronize());
     std::uint64_t digest = 0;

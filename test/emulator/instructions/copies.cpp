@@ -119,7 +119,9 @@ void plan_row(warp& lanes, unsigned lane, const tensor_map& map, std::span<const
     is_inside &= static_cast<u64>(at[d]) < map.extents[d];
     row += at[d] * map.strides[d];
   }
-  const u64 length = is_inside ? map.extents[0] * map.strides[0] : 0;
+  // An H100 stores the whole of a row's last unit, even past the tensor's extent.
+  const u64 length =
+      is_inside ? align_up(map.extents[0] * map.strides[0], how == access::write ? granule : 1) : 0;
   for (u64 done = 0; done < map.box[0] * map.strides[0]; done += granule, plan.bytes += granule) {
     const u64 first = at[0] * map.strides[0] + done;
     const u64 inside = first < length ? std::min(length - first, granule) : 0;

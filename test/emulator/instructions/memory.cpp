@@ -232,7 +232,7 @@ address_operand take_address(decoder& code, space named, const ptx::operand& add
   const bool is_register = base.kind == binding::in_register;
   if (!is_register && named != space::generic && window_of(named) != window_of(base.space))
     code.reject(concat("'", address.text, "' is in another state space"));
-  if (!is_register)
+  if (!is_register && named == space::generic)
     named = base.space;
   // Only a kernel's own parameters are not on the stack.
   if (named == space::parameter &&
