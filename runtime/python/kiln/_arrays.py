@@ -239,6 +239,10 @@ class DeviceArray(_core.Array):
 
         With a `stream` and a contiguous `out` from `pinned_array`, it only queues the copy.
         """
+        if out is None and order == "C" and self.is_c_contiguous():
+            out = np.empty(self.shape, self.dtype)
+            self._transfer(host_array(out), False, stream, "copy_to_host")
+            return out
         if out is None:
             out = _host_array_in(self.shape, self.dtype, self._layout.axes(order))
         elif not isinstance(out, np.ndarray):
@@ -517,6 +521,11 @@ def shareable(shape: Shape, dtype: DTypeLike = np.float64) -> DeviceArray:
 def to_device(source: ArrayLike, stream: object = None, *, order: Order = "C") -> DeviceArray:
     """A copy of an array. With `order="K"`, it keeps the order of the axes in memory."""
     given = _either(source)
+    if order == "C" and isinstance(given, np.ndarray) and given.flags.c_contiguous:
+        host = host_array(given)
+        copy = DeviceArray(_core.allocate(host._element, given.shape, False, stream))
+        copy._transfer(host, True, stream, "kiln.to_device")
+        return copy
     copy = empty_like(given, stream, order=order)
     copy._store(given, stream, "kiln.to_device")
     return copy

@@ -49,12 +49,15 @@ def element_of(dtype: DTypeLike) -> Type:
     return type_of(np.dtype(dtype))
 
 
+_parse = functools.lru_cache(maxsize=256)(ast.literal_eval)
+
+
 def dtype_of(element: Type) -> np.dtype[Any]:
     if str(element) in ML_DTYPES:
         import ml_dtypes
 
         spec = getattr(ml_dtypes, str(element))
     else:
-        spec = ast.literal_eval(element.spec)
+        spec = _parse(element.spec)
     dtype: np.dtype[Any] = np.dtype(spec)
     return dtype

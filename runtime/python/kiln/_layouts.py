@@ -72,10 +72,12 @@ class Layout(NamedTuple):
         return self.offset + below, self.offset + above + self.itemsize
 
     def is_dense(self, axes: Sequence[int]) -> bool:
-        wanted = Layout.dense(self.shape, self.itemsize, axes).strides
-        return self.size == 0 or all(
-            self.shape[axis] == 1 or self.strides[axis] == wanted[axis] for axis in axes
-        )
+        stride = self.itemsize
+        for axis in reversed(axes):
+            if self.shape[axis] != 1 and self.strides[axis] != stride:
+                return 0 in self.shape
+            stride *= self.shape[axis]
+        return True
 
     def is_contiguous(self, order: Literal["C", "F"]) -> bool:
         return self.is_dense(self.axes(order))

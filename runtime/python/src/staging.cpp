@@ -58,7 +58,7 @@ index_t packed_bytes(const array_ref& array) { return extent_of(packed(array, ar
 /// gaps as well. It costs a kernel, and a miss of the host's cache for each element.
 bool is_sparse(index_t element_bytes, extent whole) {
   constexpr index_t least_bytes = 1 << 17;
-  return whole.size() >= least_bytes && element_bytes <= whole.size() / 8;
+  return whole.size() >= least_bytes && element_bytes <= whole.size() / 3;
 }
 
 /// Room on both sides for the elements of an array, without its gaps.
