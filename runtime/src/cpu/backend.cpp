@@ -72,7 +72,8 @@ public:
     auto shape = shape_of(target, request);
     if (!shape)
       return;
-    if (shape->has_clusters() && cpu::max_resident_blocks(*shape) == 0) [[unlikely]]
+    if (shape->has_clusters() && target.description.cpu.needs_fibers &&
+        cpu::max_resident_blocks(*shape) == 0) [[unlikely]]
       refuse("cannot launch '", target.description.name,
              "': under ThreadSanitizer a cluster has at most ", max_block_threads, " threads");
     if (needs_resident_limit(target.description, request))
