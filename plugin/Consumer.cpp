@@ -190,8 +190,9 @@ void Consumer::HandleTranslationUnit(ASTContext& context) {
   if (sema.Diags.hasFatalErrorOccurred())
     return;
   const DiagnosticErrorTrap errors(sema.Diags);
+  llvm::SetVector<FunctionDecl*> builtBefore;
   if (openTemplates.hasRequests()) {
-    kernels.clear();
+    std::swap(builtBefore, kernels);
     pendingTemplates.clear();
     exports.clear();
     ufuncs = {};
@@ -224,6 +225,9 @@ void Consumer::HandleTranslationUnit(ASTContext& context) {
     visitFunction(*kernel);
   instantiateListedTypes();
   openTemplates.answer(sema);
+  // The file's own code may have instantiated what is requested.
+  kernels.insert_range(llvm::make_filter_range(
+      builtBefore, [&](FunctionDecl* kernel) { return openTemplates.isRequested(*kernel); }));
 
   // A file that loads a precompiled header is handed whatever is `used` in it, and takes it from
   // there.

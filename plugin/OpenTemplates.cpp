@@ -50,10 +50,12 @@ json::Object describe(const FunctionTemplateDecl& pattern) {
   const FunctionDecl& function = *pattern.getTemplatedDecl();
   const PrintingPolicy& policy = pattern.getASTContext().getPrintingPolicy();
   json::Array fixable;
-  for (const NamedDecl* parameter : *pattern.getTemplateParameters())
-    fixable.push_back(json::Object{{"name", parameter->getName()},
-                                   {"is_type", isa<TemplateTypeParmDecl>(parameter)},
-                                   {"is_pack", parameter->isParameterPack()}});
+  for (const NamedDecl* parameter : *pattern.getTemplateParameters()) {
+    const auto* value = dyn_cast<NonTypeTemplateParmDecl>(parameter);
+    const std::string type = value ? value->getType().getCanonicalType().getAsString(policy) : "";
+    fixable.push_back(json::Object{
+        {"name", parameter->getName()}, {"type", type}, {"is_pack", parameter->isParameterPack()}});
+  }
   json::Array inputs;
   for (const ParmVarDecl* parameter : inputsOf(function))
     inputs.push_back(json::Object{{"name", parameter->getName()},
@@ -123,7 +125,6 @@ void OpenTemplates::visit(const VarDecl& variable) {
 
 std::vector<std::string> OpenTemplates::instantiateRequested(Sema& sema) {
   std::vector<std::string> refusals;
-  llvm::SetVector<FunctionDecl*> instances;
   for (const AnnotateAttr* request : requests) {
     const ArrayRef<Expr*> words(request->args_begin(), request->args_end());
     const uint64_t position = words.front()->EvaluateKnownConstInt(sema.Context).getZExtValue();
@@ -136,10 +137,12 @@ std::vector<std::string> OpenTemplates::instantiateRequested(Sema& sema) {
     else
       refusals.push_back(toString(instance.takeError()));
   }
+  const SmallVector<FunctionDecl*> fitting = llvm::to_vector(instances);
+  instances.remove_if([&](FunctionDecl* instance) {
+    return llvm::any_of(fitting,
+                        [&](FunctionDecl* other) { return hides(sema, *other, *instance); });
+  });
   for (FunctionDecl* instance : instances) {
-    if (llvm::any_of(instances,
-                     [&](FunctionDecl* other) { return hides(sema, *other, *instance); }))
-      continue;
     const SourceLocation where = instance->getLocation();
     instance->setTemplateSpecializationKind(TSK_ExplicitInstantiationDefinition, where);
     if (instance->isDefined())

@@ -25,6 +25,9 @@ public:
   /// Then the file's other kernels are in a library already.
   bool hasRequests() const { return !requests.empty(); }
 
+  /// Whether `answer` chose it.
+  bool isRequested(clang::FunctionDecl& function) const { return instances.contains(&function); }
+
   /// The instances reach the consumer as explicit instantiations do.
   void answer(clang::Sema& sema);
 
@@ -34,6 +37,7 @@ private:
 
   llvm::SetVector<clang::FunctionTemplateDecl*> patterns;
   llvm::SmallVector<const clang::AnnotateAttr*> requests;
+  llvm::SetVector<clang::FunctionDecl*> instances;
   const clang::VarDecl* deviceVariable = nullptr;
 };
 

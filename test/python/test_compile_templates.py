@@ -55,7 +55,9 @@ template <class T>
 [[kiln::kernel(kiln::types<float>)]] void listed(kiln::view<T> x) { x(0) = 1; }
 [[kiln::device]] int exported(int x) { return x + 1; }
 [[kiln::kernel]] void plain(kiln::view<int> x) { x(0) = exported(x(0)); }
-template <class T> [[kiln::kernel]] void calls(kiln::view<T> x) { x(0) = exported(x(0)); }
+template <float Factor, class T>
+[[kiln::kernel]] void calls(kiln::view<T> x) { x(0) = Factor * exported(x(0)); }
+auto* instantiated_here = &calls<2.5f, int>;
 
 template <class T> [[kiln::vectorize]] T add(T a, T b) { return a + b; }
 template <class T>
@@ -148,10 +150,10 @@ def test_packs_records_tuples_and_optionals(lib):
 def test_the_rest_of_the_source_is_built_once(lib):
     assert isinstance(lib.listed, kiln.Kernel)
     x = np.zeros(1, "i4")
-    lib.calls[1, 1](x)
     lib.plain[1, 1](x)
-    assert x[0] == 2
-    instance = lib.calls.instance(x)
+    instance = lib.calls.specialize(Factor=2.5).instance(x)
+    instance[1, 1](x)
+    assert x[0] == 5
     assert list(instance._origin.library.members()) == ["calls"]
 
 

@@ -14,7 +14,7 @@ from ._dtypes import ML_DTYPES, element_of
 
 class TemplateParameter(TypedDict):
     name: str
-    is_type: bool
+    type: str  # of a value; empty for a type
     is_pack: bool
 
 
@@ -172,18 +172,21 @@ class Requests:
         self._declarations[f"[[{annotation}]] extern int __kiln_request_{self._count};"] = None
 
     def _fixed(self, parameter: TemplateParameter, value: Any) -> str:
-        if parameter["is_type"]:
+        if not parameter["type"]:
             name = value if isinstance(value, str) else self._named(spell(value))
             if name is None:
                 raise TypeError(f"give {parameter['name']} as C++ text; Kiln cannot spell {value}")
             return f"::kiln::types<{name}>"
         if isinstance(value, str):
             return f"({value})"
+        is_real = isinstance(value, int | np.integer | float | np.floating) and math.isfinite(value)
+        if is_real and parameter["type"] in ("float", "double"):
+            return f"{parameter['type']}({float(value).hex()})"
         if isinstance(value, bool | np.bool_):
             return "true" if value else "false"
         if isinstance(value, int | np.integer):
             return f"{int(value)}{'UL' if value >= 2**63 else ''}"
-        if isinstance(value, float | np.floating) and math.isfinite(value):
+        if is_real:
             return float(value).hex()
         raise TypeError(f"{parameter['name']} takes a finite number or C++ text, not {value!r}")
 

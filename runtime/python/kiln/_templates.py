@@ -228,16 +228,14 @@ class UfuncTemplate(_Template):
         self, array: object, axis: Any = 0, dtype: Any = None, *more: Any, **rest: Any
     ) -> Any:
         """As `Ufunc.reduce`, with the instance for `dtype` or else for the array's type."""
-        array = as_input(array)
-        call = self._all_of(describe(array, 0).element if dtype is None else spell(dtype))
+        call = self._folding(array := as_input(array), dtype)
         return self._use(lambda ufunc: ufunc.reduce(array, axis, dtype, *more, **rest), call)
 
     def accumulate(
         self, array: object, axis: Any = 0, dtype: Any = None, *more: Any, **rest: Any
     ) -> Any:
         """As `Ufunc.accumulate`, with the instance that `reduce` takes."""
-        array = as_input(array)
-        call = self._all_of(describe(array, 0).element if dtype is None else spell(dtype))
+        call = self._folding(array := as_input(array), dtype)
         return self._use(lambda ufunc: ufunc.accumulate(array, axis, dtype, *more, **rest), call)
 
     def _wrapped(self, wrap: Callable[[Any], Any]) -> "UfuncTemplate":
@@ -250,6 +248,9 @@ class UfuncTemplate(_Template):
             (at, Argument(each.element, is_weak=each.is_weak))
             for at, each in self._describe(inputs, {})
         )
+
+    def _folding(self, array: object, dtype: Any) -> Call:
+        return self._all_of(describe(array, 0).element if dtype is None else spell(dtype))
 
     def _all_of(self, element: str) -> Call:
         return tuple((at, Argument(element)) for at in range(self.nin))
