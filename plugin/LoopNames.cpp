@@ -36,13 +36,13 @@ std::string asIdentifier(StringRef text) {
 void LoopNames::complete(const FunctionDecl& kernel, core::kernel& description) {
   if (!isInKilnNamespace(kernel) || !kernel.getIdentifier())
     return;
-  const bool isStep = kernel.getName().starts_with("algorithm_step_");
-  if (!isStep && !kernel.getName().starts_with("parallel_for_"))
+  if (!kernel.getName().starts_with("algorithm_step_") &&
+      !kernel.getName().starts_with("parallel_for_"))
     return;
   const CXXRecordDecl& body =
       *kernel.getTemplateSpecializationArgs()->get(0).getAsType()->getAsCXXRecordDecl();
   description.location = locationOf(body);
-  if (isStep || (isInKilnNamespace(body) && !body.isLambda())) {
+  if (isInKilnNamespace(body) && !body.isLambda()) {
     description.name = "kiln::" + body.getNameAsString();
     description.symbol = asIdentifier(description.name);
   } else {

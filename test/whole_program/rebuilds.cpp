@@ -12,6 +12,11 @@
 // RUN: comm -12 before after | count 1
 // CHECK: 1 [[SECOND]]
 
+// Another toolkit builds them all again, which this one cannot.
+// RUN: mkdir -p kit/bin kit/nvvm/libdevice && touch kit/bin/ptxas kit/bin/fatbinary kit/nvvm/libdevice/libdevice.10.bc
+// RUN: env CUDA_HOME=kit not %clangxx %link_step main.o helpers.o %link -o "my app" 2>&1 | FileCheck %s --check-prefix=KIT
+// KIT: the program's kernels cannot be built
+
 // Other ways to build the same program.
 // RUN: %whole -O0 -g %link_step main.cpp helpers.cpp %link -o debug && ./debug | FileCheck %s -DSECOND=3
 // RUN: %whole -O1 -fno-pie -no-pie %link_step main.cpp helpers.cpp %link -o fixed && ./fixed | FileCheck %s -DSECOND=3
