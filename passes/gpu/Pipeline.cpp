@@ -31,6 +31,7 @@ ModulePassManager buildDevicePipeline(Build build) {
     relaxFloatingPoint,
     lowerPrintf,
     linkDeviceLibrary, // written for the host's layouts, so retargeted with the rest
+    alignDynamicShared,
     lowerHostAssembly,
     lowerHostIntrinsics,
     markUnsupported,
@@ -93,6 +94,7 @@ ModulePassManager buildDevicePipeline(Build build) {
       pairHalves, // after that, which would take the pairs apart
       Step::onlyIf(build != Build::ForDebugger, unrollStrides),
       finishVariants,
+      makeRoomForStaging,
     }),
     Step::stage(Stage::Lower, {
       injectCacheOperators,

@@ -44,6 +44,6 @@ int main() {
       launch(vector_at<word>(m, first, n), vector_at<word>(m, 4096, 1));
     });
   }
-  test.expect("mix", {"merged", "contiguous"});
-  test.expect("normalise", {"merged", "contiguous"});
+  test.expect("mix", {"merged", "deep"});
+  test.expect("normalise", {"merged", "deep"});
 }

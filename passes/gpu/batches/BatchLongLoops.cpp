@@ -11,6 +11,9 @@
 //   define ptx_kernel void @dot$wide(...)         ; `n` is a multiple of 4
 //   define ptx_kernel void @dot$deep(...)         ; there are few threads
 //
+// A loop that slides a window down a column, as a stencil in depth does, loads less in batches. If
+// the launch has rows, it gets `deep` too, which then runs only where it is measured to be faster.
+//
 // Merged threads get short batches, which make their loads along a row wide.
 #include "passes/Passes.h"
 #include "passes/analysis/Descriptions.h"
@@ -25,6 +28,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/Statistic.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -64,13 +68,14 @@ struct Appetite {
   unsigned kernelRegisters;
   Sizes sizes;
   bool onlyWidens;
+  bool doubles = false; ///< a batch that is too long for `ptxas` to unroll
 };
 /// A block of 1,024 threads still fits.
 constexpr Appetite wideAppetite{64, 64, Sizes::Require, false};
 constexpr Appetite deepAppetite{96, 128, Sizes::Ignore, false};
 constexpr Appetite mergedAppetite{32, 0, Sizes::Test, true};
 /// A tile leaves room for few warps, so each must have all its loads on their way at once.
-constexpr Appetite tiledAppetite{32, 128, Sizes::Test, true};
+constexpr Appetite tiledAppetite{32, 128, Sizes::Test, true, true};
 
 /// Leaves out integer sums and casts, most of which serve addresses and will be gone.
 unsigned workOf(const Instruction& instruction) {
@@ -120,6 +125,15 @@ bool hasNeighbours(const Walk& walk) {
   return false;
 }
 
+bool slides(const Walk& walk) {
+  return any_of(walk.accesses, [&](const Walk::Access& first) {
+    return any_of(walk.accesses, [&](const Walk::Access& second) {
+      return first.steps < second.steps && first.offset == second.offset && leads(walk, first) &&
+             leads(walk, second);
+    });
+  });
+}
+
 /// What the loads of one iteration that lead take of a thread's registers.
 int64_t leadingBytes(const Walk& walk, bool isWide) {
   int64_t bytes = 0;
@@ -139,6 +153,8 @@ struct Gains {
   bool hidesLatency = false;
   /// It also walks along the same row of its own in each round of the loop around it.
   bool rereadsOwnRow = false;
+  /// It also loads what a later iteration loads again, a row further on. A batch loads that once.
+  bool slides = false;
 };
 
 struct Plan {
@@ -228,6 +244,19 @@ private:
     return period;
   }
 
+  /// Each batch steps all its addresses and waits for its first loads. Twice the length halves both
+  /// costs, unless the registers that are then needed sooner make the kernel spill.
+  bool shouldDouble(const WalkingLoop& walking, unsigned size) const {
+    constexpr unsigned maxUnrolledWork = 128, spareRegisters = 28;
+    const Loop& loop = *walking.loop;
+    uint64_t bytes = loadedBytes(loop) * size + walking.walks.size() * sizeof(uint64_t);
+    for (PHINode& carried : loop.getHeader()->phis())
+      if (!evolution.isSCEVable(carried.getType()) || isa<SCEVUnknown>(evolution.getSCEV(&carried)))
+        bytes += code.getDataLayout().getTypeStoreSize(carried.getType());
+    return appetite.doubles && workOf(loop) * size > maxUnrolledWork &&
+           bytes / 4 + spareRegisters <= appetite.kernelRegisters;
+  }
+
   std::optional<Plan> planFor(const WalkingLoop& walking) const {
     const Loop& loop = *walking.loop;
     const unsigned work = workOf(loop);
@@ -258,10 +287,11 @@ private:
     bytes *= stores && widest.wideWalks ? 2 : 1;
     const unsigned period = periodOf(walking, widest);
     const unsigned affordable = appetite.loadRegisters * 4 / std::max<int64_t>(bytes, 4);
+    const unsigned wanted = !appetite.onlyWidens            ? std::max(affordable, period)
+                            : shouldDouble(walking, period) ? 2 * period
+                                                            : period;
     const unsigned size =
-        asked ? *asked
-              : bit_floor(std::min({appetite.onlyWidens ? period : std::max(affordable, period),
-                                    maxBatchWork / work, iterations, maxBatch}));
+        asked ? *asked : bit_floor(std::min({wanted, maxBatchWork / work, iterations, maxBatch}));
     if (size < 2 || size > maxBatch)
       return std::nullopt;
 
@@ -271,13 +301,15 @@ private:
     plan.gains.hidesLatency = size >= minDeepBatch && iterations >= minDeepIterations &&
                               (loadsOwn || work < workThatHidesALoad * loads);
     plan.gains.rereadsOwnRow = plan.gains.hidesLatency && rereads;
+    plan.gains.slides = plan.gains.hidesLatency && any_of(walking.walks, slides);
     if (!plan.wideWalks && (appetite.onlyWidens || !plan.gains.hidesLatency))
       return std::nullopt;
     if (const unsigned rest = std::max(period, 4U);
         !asked && rest < size && evolution.getSmallConstantTripMultiple(&loop) % size != 0)
       plan.batching.sizes.push_back(rest);
     plan.needsRoom = appetite.onlyWidens
-                         ? loadedBytes(loop) * size / 4 > appetite.kernelRegisters / 2
+                         ? loadedBytes(loop) * (asked ? size : std::min(size, period)) / 4 >
+                               appetite.kernelRegisters / 2
                          : stores || loop.getNumBlocks() > 1 ||
                                any_of(*loop.getHeader(),
                                       [](const Instruction& each) { return workOf(each) > 1; });
@@ -334,6 +366,7 @@ Gains gainsOf(const Variant& variant, Appetite appetite, ModuleAnalysisManager& 
     gains.widensOwnRow |= plan.gains.widensOwnRow;
     gains.hidesLatency |= plan.gains.hidesLatency;
     gains.rereadsOwnRow |= plan.gains.rereadsOwnRow;
+    gains.slides |= plan.gains.slides;
     return false;
   });
   return gains;
@@ -363,14 +396,18 @@ void addVariantsOf(const Variant& contiguous, bool hasLoops, ModuleAnalysisManag
     Variant wide = copyAsVariant(contiguous, wideVariant);
     batchLoops(wide, wideAppetite, analyses);
   }
-  if (!hasLoops || !usesOnlyX(*contiguous.code))
+  if (!hasLoops)
     return;
   const Gains gains = gainsOf(contiguous, deepAppetite, analyses);
   // If `wide` asks nothing of sizes, it serves the launches that `deep` would.
   if (!gains.hidesLatency || (hasWide && gains.widensOwnRow))
     return;
+  const bool hasRows = !usesOnlyX(*contiguous.code);
+  if (hasRows && !gains.slides)
+    return;
   Variant deep = copyAsVariant(contiguous, deepVariant);
-  if (!gains.rereadsOwnRow)
+  deep.description.on_trial |= hasRows;
+  if (!hasRows && !gains.rereadsOwnRow)
     deep.require(core::fact_of(core::quantity::threads, 0, core::predicate::within, maxFewThreads));
   batchLoops(deep, deepAppetite, analyses);
 }

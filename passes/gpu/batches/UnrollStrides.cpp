@@ -7,13 +7,16 @@
 //   while (i < n - 3 * step) { 4 times: body(i); i += step; }           ; after
 //   while (i < n) { body(i); i += step; }
 //
-// A body that loads little is copied eight times. The order of everything is kept. Only short loops
-// of one block are handled. The variant `cached` has few threads, so it gets more copies, and of
-// longer loops too.
+// A body that loads little is copied eight times. Only loads change their order; LeadingLoads.cpp
+// says when. Only short loops of one block are handled. The variant `cached` has few threads, so it
+// gets more copies, and of longer loops too.
 #include "passes/Passes.h"
 #include "passes/analysis/Descriptions.h"
 #include "passes/analysis/MemorySpaces.h"
+#include "passes/gpu/batches/LeadingLoads.h"
+#include "passes/gpu/optimize/RunPasses.h"
 #include "passes/gpu/variants/Variant.h"
+#include "passes/ir/Kernels.h"
 #include "passes/ir/Operations.h"
 
 #include "llvm/ADT/Statistic.h"
@@ -32,6 +35,7 @@ using namespace llvm::PatternMatch;
 
 #define DEBUG_TYPE "kiln-unroll-strides"
 ALWAYS_ENABLED_STATISTIC(unrolled, "Grid-stride loops that were unrolled");
+ALWAYS_ENABLED_STATISTIC(led, "Those among them whose loads were moved above stores");
 
 namespace kiln {
 namespace {
@@ -42,6 +46,8 @@ constexpr unsigned usualCopies = 4;
 /// For the variant `cached`: of all copies together.
 constexpr size_t maxDeepInstructions = 640;
 constexpr size_t maxDeepCopies = 16;
+/// The 32 that `ptxas` aims at, and 16 for loads that lead.
+constexpr unsigned cooperativeRegisters = 48;
 
 struct Stride {
   PHINode* index;
@@ -49,6 +55,7 @@ struct Stride {
   Value* bound;
   ICmpInst::Predicate below;
   unsigned copies;
+  bool loadsLead = false;
 };
 
 /// Threads may leave the unrolled loop at different times, so they must not meet inside it.
@@ -103,7 +110,7 @@ std::optional<Stride> findStride(const Loop& loop, Threads threads) {
 }
 
 /// An index below this has `copies` iterations ahead of it. None is if the step is negative or
-/// huge.
+/// huge, or if loads lead and it is zero.
 Value* emitLimit(IRBuilder<>& builder, const Stride& stride) {
   Type* type = stride.step->getType();
   const unsigned bits = type->getIntegerBitWidth();
@@ -113,6 +120,11 @@ Value* emitLimit(IRBuilder<>& builder, const Stride& stride) {
       builder.CreateMul(stride.step, ConstantInt::get(type, stride.copies - 1)));
   Value* isModest = builder.CreateICmpULE(
       stride.step, builder.getInt(APInt::getSignedMaxValue(bits).udiv(stride.copies)));
+  if (stride.loadsLead) {
+    Value* const step = builder.CreateZExt(stride.step, builder.getInt64Ty());
+    isModest = builder.CreateAnd({isModest, builder.CreateIsNotNull(step),
+                                  builder.CreateICmpULE(step, builder.getInt64(maxLeadingStep))});
+  }
   return builder.CreateFreeze(builder.CreateSelect(
       isModest, limit,
       builder.getInt(isSigned ? APInt::getSignedMinValue(bits) : APInt::getZero(bits))));
@@ -164,6 +176,8 @@ void unroll(Loop& loop, const Stride& stride) {
     for (auto [phi, value] : zip_equal(body->phis(), carried))
       value = current(phi.getIncomingValueForBlock(body));
   }
+  if (stride.loadsLead)
+    leadLoads(*wide);
   for (auto [phi, copy, value] : zip_equal(body->phis(), widePhis, carried)) {
     copy->addIncoming(value, wide);
     phi.addIncoming(value, after);
@@ -189,12 +203,21 @@ void withLoopAt(BasicBlock& header, function_ref<void(Loop&)> change) {
     change(loop);
 }
 
-void unrollAt(BasicBlock& header, Threads threads) {
+bool shouldLeadLoadsOf(const Loop& loop, const Stride& stride, ModuleAnalysisManager& analyses) {
+  Function& function = *loop.getHeader()->getParent();
+  return shouldLeadLoads(loop, *stride.index,
+                         freshAnalysesOf(function, analyses).getResult<AAManager>(function));
+}
+
+void unrollAt(BasicBlock& header, Threads threads, bool mayLead, ModuleAnalysisManager& analyses) {
   std::optional<Stride> stride;
   withLoopAt(header, [&](Loop& loop) {
     stride = findStride(loop, threads);
-    if (stride)
-      unroll(loop, *stride);
+    if (!stride)
+      return;
+    stride->loadsLead = mayLead && shouldLeadLoadsOf(loop, *stride, analyses);
+    led += stride->loadsLead;
+    unroll(loop, *stride);
   });
   unrolled += stride.has_value();
   // Many copies leave many iterations over.
@@ -204,9 +227,28 @@ void unrollAt(BasicBlock& header, Threads threads) {
   }
 }
 
+/// Loads that lead take registers, and a cooperative launch passes over a build that has too many
+/// for its grid. So there they lead in a variant of their own.
+void addDeepIfCooperative(Function& kernel, ModuleAnalysisManager& analyses) {
+  const std::optional<Variant> variant = variantOf(kernel, analyses);
+  if (!variant || !variant->is(contiguousVariant) || !descriptionOf(kernel, analyses).cooperative)
+    return;
+  const LoopInfo loops{DominatorTree(kernel)};
+  if (none_of(loops.getLoopsInPreorder(), [&](const Loop* loop) {
+        const std::optional<Stride> stride = findStride(*loop, Threads::All);
+        return stride && shouldLeadLoadsOf(*loop, *stride, analyses);
+      }))
+    return;
+  const Variant deep = copyAsVariant(*variant, deepVariant);
+  allowRegisters(*deep.code, cooperativeRegisters);
+  store(deep, analyses);
+}
+
 } // namespace
 
 void unrollStrides(Module& module, ModuleAnalysisManager& analyses) {
+  for (Function* kernel : kernelsOf(module))
+    addDeepIfCooperative(*kernel, analyses);
   for (Function& function : module) {
     if (function.isDeclaration())
       continue;
@@ -225,11 +267,13 @@ void unrollStrides(Module& module, ModuleAnalysisManager& analyses) {
     for (const Loop* loop : loops.getLoopsInPreorder())
       if (findStride(*loop, threads))
         headers.push_back(loop->getHeader());
+    const bool isCooperative = isKernel(function) && descriptionOf(function, analyses).cooperative;
+    const bool mayLead = !isCooperative || (variant && variant->is(deepVariant));
     for (BasicBlock* header : headers)
-      unrollAt(*header, threads);
+      unrollAt(*header, threads, mayLead, analyses);
     // Or `ptxas` would keep the loads apart, to save registers that so few threads can spare.
     if (threads == Threads::Merged && !headers.empty() && !variant->description.any_block &&
-        !descriptionOf(function, analyses).cooperative)
+        !isCooperative)
       allowRegisters(function, maxRegisters);
   }
 }
