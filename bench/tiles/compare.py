@@ -26,7 +26,15 @@ Sides = dict[str, Callable[[], Any]]
 
 
 @triton.jit
-def triton_linear(x: Any, w: Any, bias: Any, y: Any, rows: Any, columns: Any, depth: Any) -> None:
+def triton_linear(
+    x: tl.tensor,
+    w: tl.tensor,
+    bias: tl.tensor,
+    y: tl.tensor,
+    rows: tl.tensor,
+    columns: tl.tensor,
+    depth: tl.tensor,
+) -> None:
     """The tiles and the order of blocks are the example's."""
     band, within = tl.program_id(1) // 16 * 16, tl.program_id(1) % 16
     height = tl.minimum(tl.num_programs(1) - band, 16)

@@ -29,18 +29,26 @@ using core::tile_arguments;
 bool multiply(core::launch_number& number, Value* value) {
   Value* left = nullptr;
   Value* right = nullptr;
-  uint64_t constant = 0;
+  const APInt* constant = nullptr;
   const auto scale = [&](uint64_t factor) {
     number.factor = static_cast<int64_t>(static_cast<uint64_t>(number.factor) * factor);
     return true;
   };
-  if (match(value, m_ConstantInt(constant)))
-    return scale(constant);
+  if (match(value, m_APInt(constant)))
+    return scale(constant->getSExtValue());
+  // The launch multiplies in 64 bits, so a narrower product must not wrap.
+  if (const auto* product = dyn_cast<OverflowingBinaryOperator>(value);
+      product && !value->getType()->isIntegerTy(64) && !product->hasNoSignedWrap())
+    return false;
   if (match(value, m_Mul(m_Value(left), m_Value(right))))
     return multiply(number, left) && multiply(number, right);
-  if (match(value, m_Shl(m_Value(left), m_ConstantInt(constant))))
-    return constant < 64 && scale(uint64_t{1} << constant) && multiply(number, left);
-  if (match(value, m_SExt(m_Value(left))) && left->getType()->isIntegerTy(32))
+  if (match(value, m_Shl(m_Value(left), m_APInt(constant))))
+    return constant->ult(64) && scale(uint64_t{1} << constant->getZExtValue()) &&
+           multiply(number, left);
+  if (match(value, m_SExt(m_Value(left))))
+    return multiply(number, left);
+  // The launch makes no map from a leaf whose highest bit is set.
+  if (match(value, m_ZExt(m_Value(left))))
     value = left;
   const auto* leaf = dyn_cast<Argument>(value);
   if (leaf)
@@ -49,17 +57,20 @@ bool multiply(core::launch_number& number, Value* value) {
 }
 
 std::optional<core::tensor_source> sourceOf(const CallBase& call) {
+  constexpr unsigned firstExtent = 5;
   const auto constant = [&](unsigned position) {
     return static_cast<uint32_t>(cast<ConstantInt>(call.getArgOperand(position))->getZExtValue());
   };
   const auto* data = dyn_cast<Argument>(call.getArgOperand(0));
-  if (!data || data->hasByValAttr())
+  // The optimiser may have merged the calls of two branches.
+  if (!data || data->hasByValAttr() ||
+      !all_of(make_range(call.arg_begin() + 1, call.arg_begin() + firstExtent),
+              IsaPred<ConstantInt>))
     return std::nullopt;
   core::tensor_source source{.data = data->getArgNo(),
                              .element_bytes = constant(1),
                              .box_rows = constant(2),
                              .box_row_bytes = constant(3)};
-  constexpr unsigned firstExtent = 5;
   for (unsigned d = 0; d < constant(4); ++d)
     if (!multiply(source.extents.emplace_back(), call.getArgOperand(firstExtent + d)) ||
         !multiply(source.byte_strides.emplace_back(),
@@ -110,7 +121,7 @@ Value* dynamicSharedMemory(IRBuilder<>& builder, Module& module) {
         new GlobalVariable(module, ArrayType::get(builder.getInt8Ty(), 0),
                            /*isConstant=*/false, GlobalValue::ExternalLinkage, nullptr, name,
                            nullptr, GlobalValue::NotThreadLocal, NVPTXAS::ADDRESS_SPACE_SHARED);
-    memory->setAlignment(Align(128));
+    memory->setAlignment(Align(16));
   }
   return memory;
 }

@@ -125,8 +125,11 @@ void lowerCudaVariables(Module& module, ModuleAnalysisManager& /*analyses*/) {
   if (!shared->isDeclaration())
     return reportError(module, "a variable has the name of an 'extern __shared__' array; rename "
                                "one of them");
-  replaceAddress(*shared, [](IRBuilder<>& builder) {
-    return callPrimitive(builder, "__kiln_dynamic_shared", builder.getPtrTy(), {});
+  // The one symbol does not say what each array asked for, so all get the most that one may.
+  replaceAddress(*shared, [&](IRBuilder<>& builder) {
+    Value* start = callPrimitive(builder, "__kiln_dynamic_shared", builder.getPtrTy(), {});
+    builder.CreateAlignmentAssumption(module.getDataLayout(), start, 128);
+    return start;
   });
 }
 

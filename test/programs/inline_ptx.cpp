@@ -75,7 +75,7 @@ constexpr auto steps(int count) {
   if (!kiln::target::sm())
     return;
   out->is_odd = kiln::ptx<"xor.pred %0, %1, %2;", bool>(seven % 2 == 1, false);
-  kiln::ptx<"ld.global.v4.f32 %0, [%1];">(kiln::out(out->floats), in);
+  kiln::ptx<"ld.global.v4.f32 %0, [%1];">(kiln::ptx_out(out->floats), in);
   out->scaled = kiln::ptx<"mul.f64 %0, %1, %2;", double>(double(seven), kiln::immediate<-0.5>);
   out->half = kiln::ptx<"cvt.rn.f16.f32 %0, %1;", kiln::float16>(kiln::immediate<2.5f>);
   out->swapped =
@@ -87,7 +87,7 @@ constexpr auto steps(int count) {
       kiln::ptx<"ld.shared.u32 %0, [%1 + 4];", unsigned>(kiln::shared_address(words));
   // The sum and its step start as one value, and must not share a register.
   unsigned sum = seven;
-  kiln::ptx<steps(3)>(kiln::inout(sum), sum);
+  kiln::ptx<steps(3)>(kiln::ptx_inout(sum), sum);
   out->stepped = sum;
 }
 

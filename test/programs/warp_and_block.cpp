@@ -164,7 +164,7 @@ int main() {
       CHECK_EQ(wrong_line(reductions, {3, block}, pattern), 0);
 
   const int most = kiln::properties().max_shared_bytes;
-  for (const int bytes : {8, 49152, most - 128})
+  for (const int bytes : {8, 49152, most - 16})
     CHECK_EQ(wrong_line(dynamic_memory, {5, 64, bytes}, bytes), 0);
   CHECK_THROWS(wrong_line(dynamic_memory, {5, 64, most - 3}, 8), "shared memory", "over the limit");
 }

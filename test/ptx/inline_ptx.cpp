@@ -89,7 +89,7 @@ extern "C" [[kiln::kernel, kiln::no_variants, kiln::launch_bounds(128)]] void ac
     return;
   float c[128] = {};
   kiln::ptx<"wgmma.fence.sync.aligned;">();
-  kiln::ptx<"wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16 %0, %1, %2, 1, 1, 1, 0, 0;">(kiln::inout(c), a, b);
+  kiln::ptx<"wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16 %0, %1, %2, 1, 1, 1, 0, 0;">(kiln::ptx_inout(c), a, b);
   kiln::ptx<"wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned %0;">(kiln::immediate<0>);
   asm volatile("" : "+f"(c[0]) :: "memory");
   *out = c[0] * 3;

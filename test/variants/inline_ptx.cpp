@@ -29,7 +29,7 @@ void product(view<word, 2> c, view<const word, 2> a, view<const word, 2> b) {
     return;
   word sum = 0;
   for (index_t k = 0; k < a.shape(1); ++k)
-    kiln::ptx<"dp4a.u32.u32 %0, %1, %2, %0;">(kiln::inout(sum), a(row, k), b(k, column));
+    kiln::ptx<"dp4a.u32.u32 %0, %1, %2, %0;">(kiln::ptx_inout(sum), a(row, k), b(k, column));
   c(row, column) = sum;
 }
 

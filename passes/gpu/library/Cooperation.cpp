@@ -40,7 +40,7 @@ void meetOtherBlocks(unsigned* word) {
 
 extern "C" {
 
-alignas(128) extern __attribute__((address_space(3))) char kiln_dynamic_shared_memory[];
+alignas(16) extern __attribute__((address_space(3))) char kiln_dynamic_shared_memory[];
 
 void* __kiln_dynamic_shared() { return (char*)kiln_dynamic_shared_memory; }
 

@@ -24,7 +24,7 @@ KILN_DETAIL_INLINE index_t dynamic_shared_bytes() noexcept {
 }
 
 /// `count` uninitialised elements of the block's dynamic shared memory, whose start is aligned to
-/// 128 bytes. Every call refers to the same memory.
+/// 16 bytes, or as `T` asks. Every call refers to the same memory.
 template <class T>
 KILN_DETAIL_INLINE view<T, 1, c_order> dynamic_shared(index_t count,
                                                       index_t byte_offset = 0) noexcept {
@@ -34,7 +34,12 @@ KILN_DETAIL_INLINE view<T, 1, c_order> dynamic_shared(index_t count,
     detail::__kiln_check_index(count - 1,
                                (dynamic_shared_bytes() - byte_offset) / index_t{sizeof(T)});
   }
-  return {static_cast<T*>(detail::advance_bytes(__kiln_dynamic_shared(), byte_offset)), count};
+  void* start = nullptr;
+  if constexpr (alignof(T) > 16)
+    start = __builtin_assume_aligned(__kiln_dynamic_shared(), alignof(T)); // the plugin sees to it
+  else
+    start = __kiln_dynamic_shared();
+  return {static_cast<T*>(detail::advance_bytes(start, byte_offset)), count};
 }
 
 /// As many elements as the launch has room for.

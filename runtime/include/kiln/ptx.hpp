@@ -45,15 +45,15 @@ ptx_text(const char (&)[Size]) -> ptx_text<Size>;
 
 /// An operand that the text writes, and does not read.
 template <class T>
-  requires(!std::is_const_v<T> && !requires(T& range) { range.size(); })
-KILN_DETAIL_INLINE detail::ptx_written<detail::ptx_role::out, T> out(T& variable) noexcept {
+  requires(!std::is_const_v<T>)
+KILN_DETAIL_INLINE detail::ptx_written<detail::ptx_role::out, T> ptx_out(T& variable) noexcept {
   return {__builtin_addressof(variable)};
 }
 
 /// An operand that the text reads and writes.
 template <class T>
-  requires(!std::is_const_v<T> && !requires(T& range) { range.size(); })
-KILN_DETAIL_INLINE detail::ptx_written<detail::ptx_role::inout, T> inout(T& variable) noexcept {
+  requires(!std::is_const_v<T>)
+KILN_DETAIL_INLINE detail::ptx_written<detail::ptx_role::inout, T> ptx_inout(T& variable) noexcept {
   return {__builtin_addressof(variable)};
 }
 
@@ -84,7 +84,7 @@ KILN_DETAIL_INLINE auto ptx(const Arguments&... arguments) noexcept
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wgcc-compat"
     __attribute__((diagnose_if(!detail::ptx_fit_registers<Results..., Arguments...>, "an operand of kiln::ptx must fit a register: a bool, a pointer, a 128-bit integer, or a trivially copyable type of 2, 4 or 8 bytes; widen a byte, and pass several values as a C array", "error")))
-    __attribute__((diagnose_if((std::is_array_v<Results> || ...), "a result of kiln::ptx cannot be an array; pass kiln::out(array) instead", "error")))
+    __attribute__((diagnose_if((std::is_array_v<Results> || ...), "a result of kiln::ptx cannot be an array; pass kiln::ptx_out(array) instead", "error")))
 #pragma clang diagnostic pop
 #endif
 // clang-format on

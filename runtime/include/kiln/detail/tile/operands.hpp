@@ -63,7 +63,7 @@ inline constexpr bool is_depth_major = is_transposed<Shared> != IsLeft;
 /// `has_sixteen`, the second eight lines repeat the first.
 template <bool IsLeft, class Shared>
 KILN_DETAIL_INLINE void load_fragment(std::uint32_t (&words)[4], const Shared& shared,
-                                      unsigned line, unsigned step, bool has_sixteen,
+                                      unsigned line, int step, bool has_sixteen,
                                       thread_place place) noexcept {
   using T = typename Shared::value_type;
   const auto memory = panels_of(shared);
@@ -71,17 +71,18 @@ KILN_DETAIL_INLINE void load_fragment(std::uint32_t (&words)[4], const Shared& s
     return line + (has_sixteen ? (IsLeft ? matrix % 2 : matrix / 2) * 8 : 0);
   };
   const auto byte_of = [&](unsigned matrix) {
-    return step * step_bytes + (IsLeft ? matrix / 2 : matrix % 2) * 16;
+    return static_cast<unsigned>(step) * step_bytes + (IsLeft ? matrix / 2 : matrix % 2) * 16;
   };
   const unsigned matrix = place.lane / 8, row = place.lane % 8;
   if constexpr (is_depth_major<Shared, IsLeft>) {
     if (target::sm() >= 80)
       ptx<"ldmatrix.sync.aligned.m8n8.x4.shared.b16 %0, [%1];">(
-          out(words), shared_address(memory.at(line_of(matrix) + row, byte_of(matrix))));
+          ptx_out(words), shared_address(memory.at(line_of(matrix) + row, byte_of(matrix))));
   } else if constexpr (sizeof(T) == 2) {
     if (target::sm() >= 80)
       ptx<"ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 %0, [%1];">(
-          out(words), shared_address(memory.at(byte_of(matrix) / 2 + row, line_of(matrix) * 2)));
+          ptx_out(words),
+          shared_address(memory.at(byte_of(matrix) / 2 + row, line_of(matrix) * 2)));
   } else {
     constexpr unsigned size = sizeof(T);
     KILN_DETAIL_EACH_REGISTER
@@ -113,7 +114,7 @@ KILN_DETAIL_INLINE void take_fragment(std::uint32_t (&words)[4], const held<T, R
     if constexpr (sizeof(T) == 2) {
       __builtin_memcpy(&words[m], &mine(row, piece * 2), 4);
     } else if constexpr (sizeof(T) == 4) {
-      const unsigned holder = m / 2 * 2 + lane / 2;
+      const unsigned holder = (m < 2 ? 0 : 2) + lane / 2;
       const auto even = from_lane(__builtin_bit_cast(std::uint32_t, mine(row, step * 2)), holder);
       const auto odd =
           from_lane(__builtin_bit_cast(std::uint32_t, mine(row, step * 2 + 1)), holder);

@@ -42,8 +42,9 @@ private:
   /// Where one step's part of an operand starts, how far apart its panels and its groups of eight
   /// rows are, and how its pieces change places. All in units of 16 bytes.
   template <bool Turned, unsigned Width>
-  KILN_DETAIL_INLINE static std::uint64_t describe(panels<Width> memory, unsigned line,
-                                                   unsigned step) noexcept {
+  KILN_DETAIL_INLINE static std::uint64_t describe(panels<Width> memory, int first_line,
+                                                   int position) noexcept {
+    const auto line = static_cast<unsigned>(first_line), step = static_cast<unsigned>(position);
     const unsigned offset = Turned ? memory.plain_offset(step * 16, line * 2)
                                    : memory.plain_offset(line, step * step_bytes);
     const unsigned start = shared_address(memory.start) / 16 % 0x4000;
@@ -80,9 +81,9 @@ private:
                                        sequence<Steps...> /*steps*/) noexcept {
     if (has_wgmma()) {
       if constexpr (Adds)
-        ptx<text<true>()>(inout(sums.values[Slabs])..., lefts[Parts]..., rights[Steps]...);
+        ptx<text<true>()>(ptx_inout(sums.values[Slabs])..., lefts[Parts]..., rights[Steps]...);
       else
-        ptx<text<false>()>(out(sums.values[Slabs])..., lefts[Parts]..., rights[Steps]...);
+        ptx<text<false>()>(ptx_out(sums.values[Slabs])..., lefts[Parts]..., rights[Steps]...);
     }
   }
 };
