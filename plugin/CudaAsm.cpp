@@ -54,7 +54,8 @@ private:
 
   void finish(const Statement& statement) const {
     // The host's code generator would crash on a call of it.
-    if (StringRef(statement.text).starts_with("llvm.nvvm."))
+    if (StringRef(statement.text).starts_with("llvm.nvvm.") &&
+        !preprocessor->getTargetInfo().getTriple().isNVPTX())
       diagnose(preprocessor->getDiagnostics(), statement.start, Diag::GpuIntrinsicLabel)
           << statement.text;
   }
