@@ -55,4 +55,28 @@ loop:
 done:
   ret void
 }
+
+; Only addresses depend on the counter, and the loop loads too much to be unrolled.
+; CHECK-LABEL: @"k$many_loads"(
+; CHECK-NOT:   phi i32
+; CHECK:       ret void
+define ptx_kernel void @k$many_loads(ptr %p, i64 %extent) "kiln-kernel"="k" "kiln-variant" !kiln.description !0 {
+entry:
+  %n = and i64 %extent, 2147483647
+  br label %loop
+loop:
+  %k = phi i64 [0, %entry], [%next, %loop]
+  %at = getelementptr float, ptr %p, i64 %k
+  %a = load float, ptr %at
+  %b = load float, ptr %at
+  %c = load float, ptr %at
+  %d = load float, ptr %at
+  %e = load float, ptr %at
+  %f = load float, ptr %at
+  %next = add nuw nsw i64 %k, 1
+  %more = icmp slt i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
 !0 = kernel(leaf("p", "ptr"), leaf("extent", "i64"), variants=[{"name": "v"}])

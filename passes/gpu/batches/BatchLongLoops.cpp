@@ -11,9 +11,6 @@
 //   define ptx_kernel void @dot$wide(...)         ; `n` is a multiple of 4
 //   define ptx_kernel void @dot$deep(...)         ; there are few threads
 //
-// A loop that slides a window down a column, as a stencil in depth does, loads less in batches. If
-// the launch has rows, it gets `deep` too, which then runs only where it is measured to be faster.
-//
 // Merged threads get short batches, which make their loads along a row wide.
 #include "passes/Passes.h"
 #include "passes/analysis/Descriptions.h"
@@ -125,15 +122,6 @@ bool hasNeighbours(const Walk& walk) {
   return false;
 }
 
-bool slides(const Walk& walk) {
-  return any_of(walk.accesses, [&](const Walk::Access& first) {
-    return any_of(walk.accesses, [&](const Walk::Access& second) {
-      return first.steps < second.steps && first.offset == second.offset && leads(walk, first) &&
-             leads(walk, second);
-    });
-  });
-}
-
 /// What the loads of one iteration that lead take of a thread's registers.
 int64_t leadingBytes(const Walk& walk, bool isWide) {
   int64_t bytes = 0;
@@ -153,8 +141,6 @@ struct Gains {
   bool hidesLatency = false;
   /// It also walks along the same row of its own in each round of the loop around it.
   bool rereadsOwnRow = false;
-  /// It also loads what a later iteration loads again, a row further on. A batch loads that once.
-  bool slides = false;
 };
 
 struct Plan {
@@ -301,7 +287,6 @@ private:
     plan.gains.hidesLatency = size >= minDeepBatch && iterations >= minDeepIterations &&
                               (loadsOwn || work < workThatHidesALoad * loads);
     plan.gains.rereadsOwnRow = plan.gains.hidesLatency && rereads;
-    plan.gains.slides = plan.gains.hidesLatency && any_of(walking.walks, slides);
     if (!plan.wideWalks && (appetite.onlyWidens || !plan.gains.hidesLatency))
       return std::nullopt;
     if (const unsigned rest = std::max(period, 4U);
@@ -366,7 +351,6 @@ Gains gainsOf(const Variant& variant, Appetite appetite, ModuleAnalysisManager& 
     gains.widensOwnRow |= plan.gains.widensOwnRow;
     gains.hidesLatency |= plan.gains.hidesLatency;
     gains.rereadsOwnRow |= plan.gains.rereadsOwnRow;
-    gains.slides |= plan.gains.slides;
     return false;
   });
   return gains;
@@ -396,18 +380,14 @@ void addVariantsOf(const Variant& contiguous, bool hasLoops, ModuleAnalysisManag
     Variant wide = copyAsVariant(contiguous, wideVariant);
     batchLoops(wide, wideAppetite, analyses);
   }
-  if (!hasLoops)
+  if (!hasLoops || !usesOnlyX(*contiguous.code))
     return;
   const Gains gains = gainsOf(contiguous, deepAppetite, analyses);
   // If `wide` asks nothing of sizes, it serves the launches that `deep` would.
   if (!gains.hidesLatency || (hasWide && gains.widensOwnRow))
     return;
-  const bool hasRows = !usesOnlyX(*contiguous.code);
-  if (hasRows && !gains.slides)
-    return;
   Variant deep = copyAsVariant(contiguous, deepVariant);
-  deep.description.on_trial |= hasRows;
-  if (!hasRows && !gains.rereadsOwnRow)
+  if (!gains.rereadsOwnRow)
     deep.require(core::fact_of(core::quantity::threads, 0, core::predicate::within, maxFewThreads));
   batchLoops(deep, deepAppetite, analyses);
 }

@@ -12,13 +12,15 @@
 #include "passes/gpu/variants/NarrowCounters.h"
 
 #include "passes/Passes.h"
+#include "passes/analysis/MemorySpaces.h"
 #include "passes/gpu/optimize/RunPasses.h"
 #include "passes/gpu/variants/NarrowIndices.h"
 #include "passes/ir/Kernels.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 
@@ -37,6 +39,28 @@ struct Counter {
   SmallVector<ICmpInst*, 1> tests = {};
 };
 
+/// Whether all that it does is to step addresses evenly, and to end its loop.
+bool onlyStepsAddresses(PHINode& counter, const Loop& loop, ScalarEvolution& evolution) {
+  SetVector<Value*> steady;
+  steady.insert(&counter);
+  for (size_t next = 0; next < steady.size(); ++next)
+    for (User* user : steady[next]->users()) {
+      if (user == loop.getLatchCmpInst() || getLoadStorePointerOperand(user) == steady[next])
+        continue;
+      if (!evolution.isSCEVable(user->getType()) || !isa<SCEVAddRecExpr>(evolution.getSCEV(user)))
+        return false;
+      steady.insert(user);
+    }
+  return true;
+}
+
+/// `ptxas` unrolls a loop whose counter has 32 bits. Four times so many loads, with their
+/// addresses, would not fit the 32 registers that it aims at.
+bool loadsTooMuchToUnroll(const Loop& loop) {
+  constexpr int maxLoads = 5;
+  return count_if(*loop.getHeader(), isDistantLoad) > maxLoads;
+}
+
 SmallVector<Counter> findCounters(Function& code, FunctionAnalysisManager& results) {
   auto& evolution = results.getResult<ScalarEvolutionAnalysis>(code);
   const auto fits = [&](Value* value) {
@@ -49,6 +73,8 @@ SmallVector<Counter> findCounters(Function& code, FunctionAnalysisManager& resul
       Value *start = nullptr, *step = nullptr;
       if (!phi.getType()->isIntegerTy(64) || !matchSimpleRecurrence(&phi, next, start, step) ||
           next->getOpcode() != Instruction::Add || !fits(&phi) || !fits(step) || !fits(next))
+        continue;
+      if (loadsTooMuchToUnroll(*loop) && onlyStepsAddresses(phi, *loop, evolution))
         continue;
       Counter& counter = counters.emplace_back(Counter{&phi, next});
       for (User* user : concat<User*>(to_vector(phi.users()), to_vector(next->users())))
