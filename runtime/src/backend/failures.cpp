@@ -46,9 +46,10 @@ std::string message_for(const failure_report& report) {
       "kernel '", shown_name(report.kernel), "' failed", report.site[0] ? " at " : "", report.site,
       " in block ", dims{report.block[0], report.block[1], report.block[2]}, ", thread ",
       dims{report.thread[0], report.thread[1], report.thread[2]}, ": ", cause_in(report),
-      report.must_trap ? "; the launch was cooperative and had to be stopped with a trap, "
-                         "so this process cannot use the GPU any more"
-                       : "");
+      report.must_trap
+          ? "; its other threads could have waited for ever, so it was stopped with a trap, "
+            "and this process cannot use the GPU any more"
+          : "");
 }
 
 /// Not the null stream, nor CUDA's names for the legacy and the per-thread one.

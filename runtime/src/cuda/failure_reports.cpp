@@ -43,11 +43,10 @@ struct alignas(64 * 1024) batch {
 
 } // namespace
 
-void* failure_report_for(const context& where, stream_ref on, bool is_captured,
-                         bool is_cooperative) {
+void* failure_report_for(const context& where, stream_ref on, bool is_captured, bool must_trap) {
   CUstream_st* const stream = on.native_handle();
   using enum slot_purpose::use;
-  slot_purpose purpose{&where, is_captured ? graph : one_stream, is_cooperative};
+  slot_purpose purpose{&where, is_captured ? graph : one_stream, must_trap};
   const failure_slot* const known = find_failure_slot(purpose, stream);
   return (known ? *known : add_slot(purpose, stream)).device_address;
 }

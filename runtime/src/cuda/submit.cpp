@@ -32,8 +32,10 @@ public:
     case core::hidden_argument::block_y:
       return put(asked_.shape.block[1]);
     case core::hidden_argument::failure_report:
-      return put(reinterpret_cast<std::uintptr_t>(failure_report_for(
-          *chosen_.where, asked_.stream, asked_.is_captured, asked_.description.cooperative)));
+      // The grid's barrier, a pipeline and `wgmma` all wait for a thread that has ended.
+      return put(reinterpret_cast<std::uintptr_t>(
+          failure_report_for(*chosen_.where, asked_.stream, asked_.is_captured,
+                             asked_.description.cooperative || asked_.description.tiles)));
     case core::hidden_argument::multiplier:
       reciprocal_ = core::reciprocal_of(chosen_.divisors[next_divisor_++], chosen_.leaves,
                                         asked_.block, real_);
