@@ -21,6 +21,8 @@ std::string subjectOf(const Function& function) {
   if (!isPrimitive(function))
     return "";
   const StringRef name = findPrimitive(function)->primitive;
+  if (name == "use_tiles" || name == "begin_pipeline")
+    return "a tile";
   return name == "special_register" ? "a thread or block index" : ("kiln::" + name).str();
 }
 

@@ -18,6 +18,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -47,6 +48,27 @@ void inlineInto(Function& caller, const GlobalSet& wanted, DenseMap<Function*, b
                      /*InsertLifetime=*/false);
   }
   isDone[&caller] = true;
+}
+
+bool isSeenOnlyBySanitizer(const Constant& address) {
+  address.removeDeadConstantUsers();
+  return !address.use_empty() && all_of(address.users(), [](const User* user) {
+    if (const auto* instruction = dyn_cast<Instruction>(user))
+      return instruction->hasMetadata(LLVMContext::MD_nosanitize);
+    return isa<ConstantExpr>(user) && isSeenOnlyBySanitizer(*cast<Constant>(user));
+  });
+}
+
+/// Under `-fsanitize=function` a kernel still mentions its own body, which it never calls.
+bool emptyUncalledBodies(Module& module) {
+  bool changed = false;
+  for (Function* function : outlinedFunctions(module))
+    if (!function->isDeclaration() && !isRoot(*function) && isSeenOnlyBySanitizer(*function)) {
+      changeToUnreachable(&function->front().front());
+      removeUnreachableBlocks(*function);
+      changed = true;
+    }
+  return changed;
 }
 
 /// The first pipeline that begins, after `first` has, while that has not ended.
@@ -150,6 +172,8 @@ void placeTiles(Module& module, ModuleAnalysisManager& analyses) {
   for (Function* kernel : kernelsOf(module))
     inlineInto(*kernel, placing, isDone);
   prune(module, analyses);
+  if (emptyUncalledBodies(module))
+    prune(module, analyses);
 
   const GlobalSet users = ReferenceGraph(module).reaching(
       [](Function& function) { return function.getName() == tiles::use; });

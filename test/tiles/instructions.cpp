@@ -5,6 +5,10 @@
 // RUN: FileCheck %s --check-prefixes=TMA,MMA < %t/instructions.sm_90.ptx
 // RUN: FileCheck %s --check-prefixes=TMA,MMA < %t/instructions.sm_100a.ptx
 // RUN: FileCheck %s --check-prefix=MMA --implicit-check-not=mbarrier < %t/instructions.sm_80.ptx
+// The headers suit strict warnings, and a sanitizer that takes the kernel's address.
+// RUN: %sm_80 -O0 -Wconversion -Wshadow -fsanitize=function -c %s -o %t.o
+// An older GPU asks for no tensor maps, which could differ from a newer one's.
+// RUN: grep -F '[128]' %t/instructions.sm_80.ptx | grep .param
 // RUN: not grep -E 'cp\.async|mma|mbarrier' %t/instructions.sm_75.ptx
 #include <kiln/device.hpp>
 #include <kiln/tile.hpp>

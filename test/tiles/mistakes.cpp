@@ -21,7 +21,7 @@ void products(tile<float, 64, 32> c, shared_tile<bfloat16, 64, 16> a, shared_til
   matmul(tile<bfloat16, 64, 8>(), b.rows<8>(0));     // parse-error {{a multiple of 32 bytes long}}
   auto whole = cast<int>(c);
   mma(whole, a, transposed(b));                      // parse-error {{int for 8-bit integers, and otherwise float}}
-  a.rows<24>(0);                                     // parse-error {{rows do not divide}}
+  a.rows<24>(0);                                     // parse-error {{rows divide only into}}
   wide.columns<24>(0);                               // parse-error {{columns divide only into}}
 }
 
@@ -36,6 +36,24 @@ void elements(tile<float, 64, 32> c, tile<float, 64, 8> narrow, view<float, 2> o
   store(line, 0, c);                                 // parse-error {{one row or one column}}
   store(wide, c);                                    // parse-error {{the shared tile has another shape}}
   kiln::load<64, 8>(line, 0);                        // parse-error {{one row or one column}}
+  (void)(c + wide);                                  // parse-error {{a shared tile has no arithmetic}}
+  map([](float x) { return x; }, c);                 // parse-error {{map's last argument}}
+  map(c, [](float) {});                              // parse-error {{map's last argument}}
+  map(c, [](float& x) { return ++x; });              // parse-error {{map's last argument}}
+}
+
+void shapes(view<float, 2> in, shared_tile<bfloat16, 16, 64> flat) {
+  kiln::load<32, 8>(in, {0, 0});                     // parse-error {{a tile has 1, 64, 128}}
+  load(flat);                                        // parse-error {{a tile has 1, 64, 128}}
+  kiln::column_indices<12>();                        // parse-error {{one column, or a multiple of 8}}
+  kiln::load_shared<12, 8>(in, {0, 0});              // parse-error {{a multiple of 8 rows}}
+  kiln::make_shared_tile<float, 8, 4>();             // parse-error {{a multiple of 32 bytes long}}
+  kiln::tiles<512, 8>(in);                           // parse-error {{a multiple of 8 rows}}
+  flat.rows<4>(0);                                   // parse-error {{rows divide only into}}
+  flat.columns<8>(0);                                // parse-error {{columns divide only into}}
+  transposed(flat).rows<24>(0);                      // parse-error {{columns divide only into}}
+  flat(0, 0) = 1;                                    // parse-error {{no viable overloaded '='}}
+  transposed(flat)(0, 0) = 1;                        // parse-error {{no viable overloaded '='}}
 }
 
 void sequences(view<float> line, view<float, 2> flat, view<float, 3> batch) {

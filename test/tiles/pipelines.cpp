@@ -1,11 +1,14 @@
 // Pipelines give the right tiles when they are cut short, follow each other, have fewer stages than
-// they asked for, or read what the kernel wrote.
+// they asked for, or read what the kernel wrote. A thread that fails in one leaves none waiting.
 // RUN: %sm_90a %s %link -o %t && %run %t
 // RUN: %run_device KILN_VARIANTS=off %t
 // RUN: %run_device KILN_VARIANTS=on KILN_LOG=launch %t 2>&1 | FileCheck %s
 // CHECK: has a tensor map
 // CHECK: has no tensor map: its data is not aligned to 16 bytes
+// CHECK: 'numbers' has a tensor map
 #include "Inputs/matrices.hpp"
+
+#include <cassert>
 
 constexpr int side = 64, across = 8;
 
@@ -110,8 +113,39 @@ void check_that_grouping_reaches_each_place_once() {
   }
 }
 
+// The launch can describe a view that is made of parameters, also one of 8-byte elements.
+[[kiln::kernel]] void add_up(const double* numbers, unsigned rows, int steps, view<double, 2> out,
+                             int survivors) {
+  const view<const double, 2> x(numbers, rows, steps * across);
+  tile<double, side, across> sums;
+  for (auto part : kiln::pipeline<2>(kiln::tiles<side, across>(x).row(0))) {
+    assert(kiln::thread_idx().x < survivors);
+    sums += load(part);
+  }
+  store(out, {index_t{kiln::warpgroup()} * side, 0}, sums);
+}
+
+void check_pointers_and_failures() {
+  constexpr int rows = 50, steps = 5;
+  matrix<double> x(rows, steps * across, layout::packed), out(rows, across, layout::packed);
+  const auto run = [&](int survivors) {
+    kiln::launch(add_up, {.block = 256}, x.on_device().data(), unsigned{rows}, steps,
+                 out.on_device(), survivors);
+    kiln::synchronize();
+  };
+  run(256);
+  for (int at = 0; at < rows * across; ++at) {
+    double& sum = out(at / across, at % across) = 0;
+    for (int step = 0; step < steps; ++step)
+      sum += x(at / across, step * across + at % across);
+  }
+  CHECK_EQ(out.differences(), 0);
+  CHECK_THROWS(run(128), "assertion 'kiln::thread_idx().x < survivors' failed");
+}
+
 int main() {
   check_choices();
   check_crowding();
   check_that_grouping_reaches_each_place_once();
+  check_pointers_and_failures(); // last, since a GPU is lost afterwards
 }

@@ -89,6 +89,51 @@ void check_that_tf32_truncates() {
   CHECK_EQ(kiln::to_host(c)[0], 1 + 0x1p-9F + 0x1p-20F);
 }
 
+[[kiln::kernel]] void add_residual(view<float, 2> x, view<const float, 2> w) {
+  auto sums = kiln::load<64, 16>(x, {0, 0});
+  mma(sums, sums, transposed(kiln::load_shared<16, 16>(w, {0, 0})), kiln::tf32);
+  store(x, {0, 0}, sums);
+}
+
+void check_that_sums_may_be_a_factor() {
+  matrix<float> x(64, 16, layout::aligned), w(16, 16, layout::aligned);
+  kiln::launch(add_residual, {.block = 128}, x.on_device(), w.on_device());
+  for (int i = 0; i < 64; ++i) {
+    float added[16] = {};
+    for (int at = 0; at < 16 * 16; ++at)
+      added[at / 16] += x(i, at % 16) * w(at / 16, at % 16);
+    for (int j = 0; j < 16; ++j)
+      x(i, j) += added[j];
+  }
+  CHECK_EQ(x.differences(), 0);
+}
+
+// Both factors are parts of `Part` columns, which start inside a row of their tile.
+template <int Side, int Part>
+[[kiln::kernel]] void square_by_parts(view<const kiln::float16, 2> a, view<float, 2> c) {
+  const auto whole = kiln::load_shared<128, Side>(a, {0, 0});
+  const int j = static_cast<int>(kiln::block_idx().x);
+  tile<float, 64, Part> sums;
+  for (int k = 0; k < Side / Part; ++k)
+    mma(sums, whole.rows(0).template columns<Part>(k),
+        whole.template rows<Part>(k).template columns<Part>(j));
+  store(c, {0, j * Part}, sums);
+}
+
+template <int Side, int Part>
+void check_parts() {
+  matrix<kiln::float16> a(128, Side, layout::aligned);
+  matrix<float> c(64, Side, layout::packed);
+  kiln::launch(square_by_parts<Side, Part>, {.grid = Side / Part, .block = 128}, a.on_device(),
+               c.on_device());
+  for (int at = 0; at < 64 * Side; ++at) {
+    float& sum = c(at / Side, at % Side) = 0;
+    for (int k = 0; k < Side; ++k)
+      sum += float{a(at / Side, k)} * a(k, at % Side);
+  }
+  CHECK_EQ(c.differences(), 0);
+}
+
 int main(int argc, char** argv) {
   using kiln::bfloat16, kiln::float16, kiln::float8_e4m3, kiln::float8_e5m2;
   using std::int8_t, std::uint8_t;
@@ -97,6 +142,8 @@ int main(int argc, char** argv) {
   check_product<bfloat16, bfloat16, form{64, 24, 64, 2, 3, false, true, false}>(rounds);
   check_product<int8_t, uint8_t, form{64, 16, 64, 1, 1, false, true, true}>(rounds);
 #ifndef FEW
+  check_that_sums_may_be_a_factor();
+  check_parts<64, 16>();
   check_product<float16, float16, form{128, 32, 16, 1, 2, true, false, false}>(rounds);
   check_product<bfloat16, bfloat16, form{64, 128, 32, 1, 2, false, false, true}>(rounds);
   check_product<float, float, form{64, 8, 16, 1, 4, false, true, true}>(rounds);
@@ -105,6 +152,9 @@ int main(int argc, char** argv) {
   check_product<int8_t, int8_t, form{64, 32, 32, 2, 2, true, false, false}>(rounds);
 #endif
 #ifdef MANY
+  check_parts<128, 32>();
+  check_parts<96, 16>();
+  check_parts<96, 32>();
   check_product<bfloat16, bfloat16, form{64, 256, 64, 2, 4, false, true, false}>(rounds);
   check_product<float16, float16, form{64, 192, 128, 3, 2, true, false, false}>(rounds);
   check_product<float16, float16, form{128, 48, 48, 2, 8, true, false, false}>(rounds);

@@ -236,7 +236,7 @@ bool is_sound(const tensor_source& source, leaf_list leaves) {
   return is_array(source.data, leaves) && rank >= 2 && rank <= max_tensor_rank &&
          source.byte_strides.size() == rank && std::ranges::all_of(source.extents, is_known) &&
          std::ranges::all_of(source.byte_strides, is_known) &&
-         std::has_single_bit(source.element_bytes) && source.element_bytes <= 4 &&
+         std::has_single_bit(source.element_bytes) && source.element_bytes <= 8 &&
          (source.box_row_bytes == 32 || source.box_row_bytes == 64 || source.box_row_bytes == 128);
 }
 

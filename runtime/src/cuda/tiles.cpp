@@ -16,13 +16,21 @@ constexpr std::int64_t granule = 16;
 constexpr std::int64_t max_extent = (std::int64_t{1} << 31) - 4096;
 constexpr std::int64_t max_stride = (std::int64_t{1} << 40) - granule;
 
+/// The driver numbers its unsigned types 0, 1, 2 and 4, since 3 is a signed one.
+tensor_element element_of_size(std::uint32_t bytes) { return tensor_element{bytes / 2}; }
+
 /// Fills `map`, or says why it cannot.
 const char* encode(const core::tensor_source& source, const function& loaded, const char* block,
                    core::tile_arguments::tensor_map& map) {
-  const auto value_of = [&](const core::launch_number& number) {
+  // A leaf that reads as negative may be a large unsigned one. Then the number fits no map.
+  const auto value_of = [&](const core::launch_number& number) -> std::int64_t {
     auto product = static_cast<std::uint64_t>(number.factor);
-    for (const std::uint32_t leaf : number.leaves)
-      product *= static_cast<std::uint64_t>(core::value_of(*loaded.leaves[leaf], block));
+    for (const std::uint32_t leaf : number.leaves) {
+      const std::int64_t factor = core::value_of(*loaded.leaves[leaf], block);
+      if (factor < 0)
+        return -1;
+      product *= static_cast<std::uint64_t>(factor);
+    }
     return static_cast<std::int64_t>(product);
   };
   const std::int64_t data = core::value_of(*loaded.leaves[source.data], block);
@@ -50,8 +58,8 @@ const char* encode(const core::tensor_source& source, const function& loaded, co
   const unsigned box[] = {source.box_row_bytes / source.element_bytes, source.box_rows, 1, 1, 1};
   const unsigned steps[] = {1, 1, 1, 1, 1};
   const status code = driver.cuTensorMapEncodeTiled(
-      &map, static_cast<tensor_element>(std::countr_zero(source.element_bytes)), rank,
-      std::bit_cast<void*>(data), extents, strides + 1, box, steps, /*interleave=*/0,
+      &map, element_of_size(source.element_bytes), rank, std::bit_cast<void*>(data), extents,
+      strides + 1, box, steps, /*interleave=*/0,
       static_cast<tensor_swizzle>(std::countr_zero(source.box_row_bytes / 16)),
       tensor_promotion::bytes_128, /*fill_with_nan=*/0);
   return code == status::success ? nullptr : "the driver refuses its layout";
@@ -83,7 +91,7 @@ core::tile_arguments tile_arguments_for(const function& loaded, const core::kern
     arguments.valid_maps |= std::uint32_t{obstacle == nullptr} << position++;
     if (launch_settings::get().logs)
       log_launch(description, shape,
-                 concat("'", loaded.leaves[source.data]->name, "' has ",
+                 concat("'", core::subject_of(*loaded.leaves[source.data]), "' has ",
                         obstacle ? concat("no tensor map: ", obstacle) : "a tensor map"));
   }
   return arguments;

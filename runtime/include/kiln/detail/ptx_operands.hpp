@@ -78,7 +78,7 @@ struct ptx_argument<ptx_immediate<Value>> {
   static constexpr ptx_shape shape = {
       ptx_role::immediate,
       std::is_floating_point_v<decltype(Value)> ? ptx_register::floating : ptx_register::bits,
-      sizeof(Value), 1, 0};
+      sizeof(decltype(Value)), 1, 0};
   static constexpr std::int64_t constant = ptx_bits_of(Value);
 };
 template <ptx_effects Effects>

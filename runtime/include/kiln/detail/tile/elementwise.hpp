@@ -1,7 +1,7 @@
 // Functions of a tile's elements, and of its rows.
 #pragma once
 
-#include <kiln/detail/tile/registers.hpp>
+#include <kiln/detail/tile/shared.hpp>
 #include <kiln/half.hpp>
 
 namespace kiln {
@@ -40,8 +40,8 @@ inline constexpr bool broadcast = agree<rows_of<Operands>...> && agree<columns_o
 
 template <class Function, class... Operands>
 KILN_DETAIL_INLINE auto apply(const Function& function, const Operands&... operands) {
-  using element = std::remove_cvref_t<decltype(function(tiling::element_of(operands, 0, 0)...))>;
-  using result = tile<element, longest<rows_of<Operands>...>, longest<columns_of<Operands>...>>;
+  using value = std::remove_cvref_t<decltype(function(tiling::element_of(operands, 0, 0)...))>;
+  using result = tile<value, longest<rows_of<Operands>...>, longest<columns_of<Operands>...>>;
   return generate<result>([&](int row, int column) __attribute__((always_inline)) {
     return function(tiling::element_of(operands, row, column)...);
   });
@@ -55,6 +55,15 @@ KILN_DETAIL_INLINE auto apply_last(const First& first, const Rest&... rest) {
   else
     return tiling::apply_last<Count - 1>(rest..., first);
 }
+
+/// Whether `apply_last` would give a tile.
+template <int Count, class First, class... Rest>
+inline constexpr bool applies = applies<Count - 1, Rest..., First>;
+template <class Function, class... Operands>
+inline constexpr bool applies<0, Function, Operands...> = requires(const Function& function,
+                                                                   const Operands&... operands) {
+  requires element<std::remove_cvref_t<decltype(function(tiling::element_of(operands, 0, 0)...))>>;
+};
 
 template <class A, class B>
 concept has_tile = is_tile<A> || is_tile<B>;
@@ -96,8 +105,12 @@ struct extreme {
 template <class... Arguments>
   requires(detail::tiling::is_tile<Arguments> || ...)
 KILN_DETAIL_INLINE auto map(const Arguments&... arguments)
-    KILN_DETAIL_REFUSE_OTHER_SHAPES(Arguments...) {
-  return detail::tiling::apply_last<sizeof...(Arguments) - 1>(arguments...);
+    KILN_DETAIL_REFUSE_OTHER_SHAPES(Arguments...)
+        KILN_DETAIL_REFUSE_IF("map's last argument must be a function that takes an element of "
+                              "each of the others, changes none, and returns an element",
+                              !detail::tiling::applies<sizeof...(Arguments) - 1, Arguments...>) {
+  if constexpr (detail::tiling::applies<sizeof...(Arguments) - 1, Arguments...>)
+    return detail::tiling::apply_last<sizeof...(Arguments) - 1>(arguments...);
 }
 
 template <class To, class From, int Rows, int Columns>
@@ -119,16 +132,26 @@ KILN_DETAIL_INLINE tile<To, Rows, Columns> cast(const tile<From, Rows, Columns>&
   }
 }
 
+// The operands' conversions are the user's, and `1 / a` is no cause for a warning.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+#define KILN_DETAIL_HAS_SHARED(A, B) (detail::tiling::is_shared<A> || detail::tiling::is_shared<B>)
+#define KILN_DETAIL_REFUSE_SHARED(A, B)                                                            \
+  KILN_DETAIL_REFUSE_IF("a shared tile has no arithmetic; take it into registers with kiln::load", \
+                        KILN_DETAIL_HAS_SHARED(A, B))
 #define KILN_DETAIL_TILE_OPERATOR(OPERATOR)                                                        \
   template <class A, class B>                                                                      \
     requires detail::tiling::has_tile<A, B>                                                        \
   KILN_DETAIL_INLINE auto operator OPERATOR(const A& a, const B& b)                                \
-      KILN_DETAIL_REFUSE_OTHER_SHAPES(A, B) {                                                      \
-    return detail::tiling::apply([](const auto& x, const auto& y) { return x OPERATOR y; }, a, b); \
+      KILN_DETAIL_REFUSE_OTHER_SHAPES(A, B) KILN_DETAIL_REFUSE_SHARED(A, B) {                      \
+    if constexpr (!KILN_DETAIL_HAS_SHARED(A, B))                                                   \
+      return detail::tiling::apply([](const auto& x, const auto& y) { return x OPERATOR y; }, a,   \
+                                   b);                                                             \
   }                                                                                                \
   template <class T, int Rows, int Columns, class B>                                               \
-  KILN_DETAIL_INLINE tile<T, Rows, Columns>& operator OPERATOR## =                                 \
-      (tile<T, Rows, Columns> & a, const B& b) KILN_DETAIL_REFUSE_IF(                              \
+  KILN_DETAIL_INLINE tile<T, Rows, Columns>& operator OPERATOR## = (tile<T, Rows, Columns> & a,    \
+                                                                    const B& b)                    \
+      KILN_DETAIL_REFUSE_SHARED(T, B) KILN_DETAIL_REFUSE_IF(                                       \
           "the tile on the right must have the shape of that on the left, or "                     \
           "be a single row or column of it",                                                       \
           !detail::tiling::broadcast<tile<T, Rows, Columns>, B> ||                                 \
@@ -143,7 +166,10 @@ KILN_DETAIL_TILE_OPERATOR(-)
 KILN_DETAIL_TILE_OPERATOR(*)
 KILN_DETAIL_TILE_OPERATOR(/)
 #undef KILN_DETAIL_TILE_OPERATOR
+#undef KILN_DETAIL_REFUSE_SHARED
+#undef KILN_DETAIL_HAS_SHARED
 #undef KILN_DETAIL_REFUSE_OTHER_SHAPES
+#pragma GCC diagnostic pop
 
 template <class T, int Rows, int Columns>
 KILN_DETAIL_INLINE auto operator-(const tile<T, Rows, Columns>& a) {

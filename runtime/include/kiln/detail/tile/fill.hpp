@@ -138,7 +138,9 @@ KILN_DETAIL_INLINE void finish_fills(unsigned pending) noexcept {
 /// A shared tile with the elements of `from` whose first is `at`, and zeros for those outside it.
 /// All threads of the block make this call, with the same arguments.
 template <int Rows, int Columns, class T, class Layout>
-KILN_DETAIL_INLINE auto load_shared(view<T, 2, Layout> from, position at) noexcept {
+KILN_DETAIL_INLINE shared_tile<std::remove_cv_t<T>, Rows, Columns>
+load_shared(view<T, 2, Layout> from, position at) noexcept
+    KILN_DETAIL_REFUSE_BAD_SHARED_TILE(std::remove_cv_t<T>, Rows, Columns) {
   using element = std::remove_cv_t<T>;
   const auto result = make_shared_tile<element, Rows, Columns>();
   syncthreads(); // in a loop, others may still read the last one

@@ -315,6 +315,7 @@ private:
 /// `Stages` steps are in shared memory or on their way. All threads of the block make the pipeline
 /// with the same arguments, and take the same steps.
 template <int Stages = 3, class... Matrices, bool... Downwards>
+  requires(sizeof...(Matrices) > 0)
 KILN_DETAIL_INLINE auto pipeline(const tile_sequence<Matrices, Downwards>&... sequences) noexcept
     KILN_DETAIL_REFUSE_IF("a pipeline has 1 to 8 stages",
                           Stages<1 || Stages> detail::tiling::max_stages) {
@@ -325,6 +326,7 @@ KILN_DETAIL_INLINE auto pipeline(const tile_sequence<Matrices, Downwards>&... se
 
 } // namespace kiln
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): structured bindings ask for these
 template <class Positions, class... Types>
 struct std::tuple_size<kiln::detail::tiling::members<Positions, Types...>>
     : std::integral_constant<std::size_t, sizeof...(Types)> {};
@@ -334,3 +336,4 @@ struct std::tuple_element<Position, kiln::detail::tiling::members<Positions, Typ
   using type = decltype(std::declval<kiln::detail::tiling::members<Positions, Types...>>()
                             .template get<Position>());
 };
+// NOLINTEND(bugprone-std-namespace-modification)

@@ -86,11 +86,13 @@ struct thread_place {
   KILN_DETAIL_INLINE unsigned in_quad() const noexcept { return lane % 4; }
 
   /// Where the rows and columns that this thread holds are in the tile.
-  KILN_DETAIL_INLINE unsigned row(unsigned held) const noexcept {
-    return warp * 16 + quad() + (held / 2 * slab_rows + held % 2 * 8);
+  KILN_DETAIL_INLINE unsigned row(int held) const noexcept {
+    const auto index = static_cast<unsigned>(held);
+    return warp * 16 + quad() + (index / 2 * slab_rows + index % 2 * 8);
   }
-  KILN_DETAIL_INLINE unsigned column(unsigned held) const noexcept {
-    return in_quad() * 2 + (held / 2 * 8 + held % 2);
+  KILN_DETAIL_INLINE unsigned column(int held) const noexcept {
+    const auto index = static_cast<unsigned>(held);
+    return in_quad() * 2 + (index / 2 * 8 + index % 2);
   }
 };
 
@@ -122,7 +124,7 @@ KILN_DETAIL_INLINE constexpr T lesser(T a, T b) noexcept {
 }
 
 /// Several elements that move as one.
-template <class T, int Count>
+template <class T, unsigned Count>
 struct alignas(sizeof(T) * Count) packet {
   T elements[Count];
 

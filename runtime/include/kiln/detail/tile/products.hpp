@@ -49,7 +49,7 @@ KILN_DETAIL_INLINE void multiply(typename product<Left, Right>::sums& sums, cons
   if constexpr (!Adds)
     sums = {};
   if (target::sm() >= mma_sync<Left, Right>::first_sm)
-    mma_sync<Left, Right>::run(sums, left, right);
+    mma_sync<Left, Right>::run(sums, Left(left), right); // a copy, since `left` may be `sums`
   else
     multiply_plainly(sums, left, right);
 }

@@ -15,6 +15,24 @@ inline constexpr bool is_tile = false;
 template <class T, int Rows, int Columns>
 inline constexpr bool is_tile<tile<T, Rows, Columns>> = true;
 
+template <int Rows>
+inline constexpr bool fits_rows = Rows == 1 || (Rows > 0 && Rows <= 256 && Rows % slab_rows == 0);
+template <int Columns>
+inline constexpr bool fits_columns =
+    Columns == 1 || (Columns > 0 && Columns <= 256 && Columns % 8 == 0);
+template <class T>
+concept element = std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T>;
+
+#define KILN_DETAIL_TILE_ROWS "a tile has 1, 64, 128, 192 or 256 rows"
+#define KILN_DETAIL_TILE_COLUMNS "a tile has one column, or a multiple of 8 up to 256"
+#define KILN_DETAIL_TILE_ELEMENTS                                                                  \
+  "a tile's elements are trivially copyable, and have a default constructor"
+/// For a function that makes a tile. The class's own assertions would be followed by more errors.
+#define KILN_DETAIL_REFUSE_BAD_TILE(T, ROWS, COLUMNS)                                              \
+  KILN_DETAIL_REFUSE_IF(KILN_DETAIL_TILE_ROWS, !detail::tiling::fits_rows<ROWS>)                   \
+  KILN_DETAIL_REFUSE_IF(KILN_DETAIL_TILE_COLUMNS, !detail::tiling::fits_columns<COLUMNS>)          \
+  KILN_DETAIL_REFUSE_IF(KILN_DETAIL_TILE_ELEMENTS, !detail::tiling::element<T>)
+
 /// One thread's part of a tile. It has two neighbouring columns of every eight, in two rows of each
 /// slab. Each thread that would have a part of a single row or column has a copy of that part.
 template <class T, int Rows, int Columns>
@@ -66,11 +84,9 @@ KILN_DETAIL_INLINE Tile generate(const Element& element) {
 /// Each thread of a warpgroup holds a part, so all 128 must do the same with it.
 template <class T, int Rows, int Columns>
 class tile {
-  static_assert(Rows == 1 || (Rows > 0 && Rows <= 256 && Rows % 64 == 0),
-                "a tile has 1, 64, 128, 192 or 256 rows");
-  static_assert(Columns == 1 || (Columns > 0 && Columns <= 256 && Columns % 8 == 0),
-                "a tile has one column, or a multiple of 8 up to 256");
-  static_assert(std::is_trivially_copyable_v<T>, "a tile's elements must be trivially copyable");
+  static_assert(detail::tiling::fits_rows<Rows>, KILN_DETAIL_TILE_ROWS);
+  static_assert(detail::tiling::fits_columns<Columns>, KILN_DETAIL_TILE_COLUMNS);
+  static_assert(detail::tiling::element<T>, KILN_DETAIL_TILE_ELEMENTS);
 
 public:
   using value_type = T;
@@ -98,7 +114,8 @@ private:
 
 /// A column that counts from `first`.
 template <int Rows, detail::integer Index = int>
-KILN_DETAIL_INLINE tile<Index, Rows, 1> row_indices(Index first = 0) noexcept {
+KILN_DETAIL_INLINE tile<Index, Rows, 1> row_indices(Index first = 0) noexcept
+    KILN_DETAIL_REFUSE_BAD_TILE(Index, Rows, 1) {
   const auto place = detail::tiling::thread_place::mine();
   return detail::tiling::generate<tile<Index, Rows, 1>>([&](int row, int) {
     return static_cast<Index>(first + static_cast<Index>(Rows == 1 ? 0 : place.row(row)));
@@ -107,7 +124,8 @@ KILN_DETAIL_INLINE tile<Index, Rows, 1> row_indices(Index first = 0) noexcept {
 
 /// A row that counts from `first`.
 template <int Columns, detail::integer Index = int>
-KILN_DETAIL_INLINE tile<Index, 1, Columns> column_indices(Index first = 0) noexcept {
+KILN_DETAIL_INLINE tile<Index, 1, Columns> column_indices(Index first = 0) noexcept
+    KILN_DETAIL_REFUSE_BAD_TILE(Index, 1, Columns) {
   auto place = detail::tiling::thread_place::mine();
   place.lane = detail::tiling::pinned(place.lane);
   return detail::tiling::generate<tile<Index, 1, Columns>>([&](int, int column) {

@@ -44,7 +44,10 @@ struct tiled_matrix {
                         {array.byte_stride(Rank - 2), array.byte_stride(Rank - 1)}}};
   }
 
+  /// A launch has one set of maps for all architectures, so those that cannot use any ask for none.
   KILN_DETAIL_INLINE const void* tensor_map() const noexcept {
+    if (target::sm() < 90)
+      return nullptr;
     return __kiln_tensor_map(array.data(), sizeof(T), Rows, width, Rank, extent<0>(), extent<1>(),
                              extent<2>(), extent<3>(), extent<4>(), stride<0>(), stride<1>(),
                              stride<2>(), stride<3>(), stride<4>());
@@ -169,7 +172,8 @@ private:
 template <int Rows, int Columns, class T, int Rank, class Layout>
 KILN_DETAIL_INLINE auto tiles(view<T, Rank, Layout> array) noexcept
     KILN_DETAIL_REFUSE_IF("only a view of rank 2 to 5 can be cut into tiles",
-                          Rank<2 || Rank> detail::tiling::max_rank) {
+                          Rank<2 || Rank> detail::tiling::max_rank)
+        KILN_DETAIL_REFUSE_BAD_SHARED_TILE(std::remove_cv_t<T>, Rows, Columns) {
   using element = std::remove_cv_t<T>;
   return detail::tiling::access::make<tile_grid<element, Rank, Rows, Columns>>(
       detail::tiling::tiled_matrix<element, Rank, Rows, Columns>{array});

@@ -65,7 +65,7 @@ KILN_DETAIL_INLINE void transpose_in_quad(std::uint32_t (&words)[4], thread_plac
   KILN_DETAIL_EACH_REGISTER
   for (int i = 0; i < 4; ++i) {
     const int flip = 1 + i / 2, low = i % 2 * (3 - flip), high = low + flip;
-    const bool is_upper = (place.lane & flip) != 0;
+    const bool is_upper = (place.lane & static_cast<unsigned>(flip)) != 0;
     const std::uint32_t a = words[low], b = words[high];
     const std::uint32_t got = kiln::shfl_xor_sync(full_mask, is_upper ? a : b, flip);
     words[low] = is_upper ? got : a;
@@ -113,8 +113,9 @@ KILN_DETAIL_INLINE void store_packets(window<T, Rows, Columns> to,
 
 /// The elements of `from` whose first is `at`. Those outside it are `fill`.
 template <int Rows, int Columns, class T, class Layout>
-KILN_DETAIL_INLINE auto load(view<T, 2, Layout> from, position at,
-                             std::remove_cv_t<T> fill = {}) noexcept {
+KILN_DETAIL_INLINE tile<std::remove_cv_t<T>, Rows, Columns>
+load(view<T, 2, Layout> from, position at, std::remove_cv_t<T> fill = {}) noexcept
+    KILN_DETAIL_REFUSE_BAD_TILE(std::remove_cv_t<T>, Rows, Columns) {
   namespace tiling = detail::tiling;
   const tiling::window<const T, Rows, Columns> part(from, at);
   const auto place = tiling::thread_place::mine();
@@ -127,17 +128,21 @@ KILN_DETAIL_INLINE auto load(view<T, 2, Layout> from, position at,
 
 /// A single row or column, from a vector.
 template <int Rows, int Columns, class T, class Layout>
-KILN_DETAIL_INLINE auto load(view<T, 1, Layout> from, index_t at,
-                             std::remove_cv_t<T> fill = {}) noexcept
+KILN_DETAIL_INLINE tile<std::remove_cv_t<T>, Rows, Columns>
+load(view<T, 1, Layout> from, index_t at, std::remove_cv_t<T> fill = {}) noexcept
     KILN_DETAIL_REFUSE_IF("a view of rank 1 gives a tile of one row or one column",
-                          Rows != 1 && Columns != 1) {
+                          Rows != 1 && Columns != 1)
+        KILN_DETAIL_REFUSE_BAD_TILE(std::remove_cv_t<T>, Rows, Columns) {
   return kiln::load<Rows, Columns>(detail::tiling::as_matrix<Rows == 1, T>(from),
                                    Rows == 1 ? position{0, at} : position{at, 0}, fill);
 }
 
 template <class Shared>
   requires detail::tiling::is_shared<Shared>
-KILN_DETAIL_INLINE auto load(const Shared& from) noexcept {
+KILN_DETAIL_INLINE tile<typename Shared::value_type, Shared::row_count, Shared::column_count>
+load(const Shared& from) noexcept
+    KILN_DETAIL_REFUSE_BAD_TILE(typename Shared::value_type, Shared::row_count,
+                                Shared::column_count) {
   using result = tile<typename Shared::value_type, Shared::row_count, Shared::column_count>;
   const auto place = detail::tiling::thread_place::mine();
   return detail::tiling::generate<result>([&](int r, int c) __attribute__((always_inline)) {
