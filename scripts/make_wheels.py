@@ -85,8 +85,8 @@ def write_stand_in(compiler: Path, user: Path, name: str, target: Path) -> None:
 
 def stage_llvm(llvm: Path, target: Path) -> None:
     compiler = llvm / "bin/clang"
-    for name in ("clang", "clang++"):
-        copy(compiler, target / "bin" / name)
+    for name in ("clang", "clang++", "ld.lld"):
+        copy(llvm / "bin" / name, target / "bin" / name)
         set_run_path(target / "bin" / name, "../lib")
     for name in run("patchelf", "--print-needed", compiler).split():
         if name.startswith(("libLLVM", "libclang")):

@@ -1,7 +1,8 @@
 """Compiles source text to a library, through a cache on disk.
 
-An entry's name has two digests: of all that went into the library, and of the library itself. It
-appears by a rename, so processes need no lock, and a damaged one is built again.
+An entry's name has three digests: of the command and source, of the headers and tools, and of the
+library itself. Only the second is slow to find, so it can wait while a new source compiles. An
+entry appears by a rename, so processes need no lock, and a damaged one is built again.
 """
 
 import contextlib
@@ -17,6 +18,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
@@ -59,7 +61,8 @@ def _find_compiler(flags: Sequence[str]) -> tuple[list[str], Path]:
     """The start of the command, and the plugin, which works only in the Clang it was built for."""
     chosen = os.environ.get("KILN_CXX")
     if (wheel := _compiler_wheel()) and not chosen and not os.environ.get("KILN_PLUGIN"):
-        return [wheel._CLANG, *wheel._machine_flags(flags)], Path(wheel._PLUGIN)
+        # The wheel's linker takes half as long as GNU's.
+        return [wheel._CLANG, "-fuse-ld=lld", *wheel._machine_flags(flags)], Path(wheel._PLUGIN)
     plugin, name = _find_plugin(), chosen or "clang++-22"
     if path := shutil.which(name):
         return [os.path.abspath(path)], plugin
@@ -209,7 +212,7 @@ class _Source:
             ],
             [os.environ.get(name) for name in _TOOLKIT_VARIABLES],
         ]
-        return _digest(ascii(setting).encode() + preprocessed)
+        return _digest(ascii(setting).encode() + preprocessed)[:16]
 
     def _compile(
         self, flags: Sequence[str], requests: str, open_library: Callable[[Path], _Library]
@@ -221,26 +224,30 @@ class _Source:
             *("-x", "c++", "-", "-x", "none", *flags, f"{_PACKAGE}/lib/libkiln.so.1"),
         )
         cache, limit = _cache_folder(), _cache_limit()
-        if not (is_known := command in self._keys):
-            self._keys[command] = self._key(command, plugin)
-        key = _digest(f"{self._keys[command]}{requests}".encode())
-        for entry in cache.glob(f"{key}-*.so"):
+        start = _digest(ascii([command, self._text, requests]).encode())[:16]
+        for entry in cache.glob(f"{start}*.so"):
+            if command not in self._keys:
+                self._keys[command] = self._key(command, plugin)
             # Another process may evict it meanwhile.
             with contextlib.suppress(FileNotFoundError):
-                if entry.stem == f"{key}-{_digest(entry.read_bytes())}":
+                prefix = f"{start}{self._keys[command]}-"
+                if entry.name.startswith(prefix) and entry.stem == prefix + _digest(
+                    entry.read_bytes()
+                ):
                     # `load` takes a new time of modification for a new library.
                     os.utime(entry, ns=(time.time_ns(), entry.stat().st_mtime_ns))
                     return open_library(entry)
 
-        # Or else an instance would be of another program than the rest of its library.
-        if is_known and self._key(command, plugin) != self._keys[command]:
-            raise CompileError("a header or a tool has changed; call kiln.compile again")
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+        with tempfile.TemporaryDirectory(dir=cache) as scratch, ThreadPoolExecutor(1) as beside:
+            key = beside.submit(self._key, command, plugin)
             built = Path(scratch, "kernels.so")
             # A backslash may end the source's last line.
             done = self._run([*command, "-o", str(built)], f"{self._text}\n\n{requests}")
+            # Or else an instance would be of another program than the rest of its library.
+            if self._keys.setdefault(command, key.result()) != key.result():
+                raise CompileError("a header or a tool has changed; call kiln.compile again")
             sys.stderr.write(done.stderr.decode(errors="replace"))
-            entry = built.replace(cache / f"{key}-{_digest(built.read_bytes())}.so")
+            entry = built.replace(cache / f"{start}{key.result()}-{_digest(built.read_bytes())}.so")
         kernels = open_library(entry)
         _evict(cache, limit)
         return kernels

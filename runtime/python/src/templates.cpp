@@ -8,17 +8,20 @@ namespace {
 /// as a literal for `numpy.dtype`, and any other type by its spelling.
 nb::tuple describe_argument(nb::handle object, std::size_t position) {
   call current;
-  const type whole = current.erase(current.add(object, position)).described.type;
-  if (whole.kind() != type_kind::array)
-    return nb::make_tuple(whole.spelling(), -1, false);
-  const type element = whole.element();
-  return nb::make_tuple(element.kind() == type_kind::record ? element.dtype().spec
-                                                            : element.spelling(),
-                        whole.rank(), whole.is_read_only());
+  const value given = current.add(object, position);
+  if (!given.array)
+    return nb::make_tuple(current.erase(given).described.type.spelling(), -1, false);
+  // An array of the host has no view until a launch has copied it.
+  const array_ref& array = given.array->array;
+  const bool is_record = array.element.kind() == type_kind::record;
+  return nb::make_tuple(is_record ? array.element.dtype().spec : array.element.spelling(),
+                        array.rank, array.read_only);
 }
 
 } // namespace
 
-void bind_templates(nb::module_& module) { module.def("describe_argument", describe_argument); }
+void bind_templates(nb::module_& module) {
+  module.def("describe_argument", describe_argument, nb::arg().none(), nb::arg());
+}
 
 } // namespace kiln::python
