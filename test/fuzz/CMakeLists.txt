@@ -11,6 +11,8 @@ get_target_property(core_dir kiln_core SOURCE_DIR)
 get_target_property(core_sources kiln_core SOURCES)
 list(TRANSFORM core_sources PREPEND "${core_dir}/")
 add_library(kiln_core_fuzzed STATIC ${core_sources})
+# Or else clang-tidy would check each of these files twice.
+set_target_properties(kiln_core_fuzzed PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(kiln_core_fuzzed PUBLIC "${core_dir}/..")
 target_link_libraries(kiln_core_fuzzed PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(kiln_core_fuzzed PUBLIC _GLIBCXX_ASSERTIONS)

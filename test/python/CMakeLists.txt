@@ -33,3 +33,5 @@ add_test(NAME python_compile COMMAND ${pytest} -k test_compile)
 add_test(NAME python_install COMMAND ${pytest} -k test_install)
 set_tests_properties(python_compile python_install PROPERTIES
   TIMEOUT 900 ENVIRONMENT "${environment}")
+# The longest tests start first, so that no core idles at the end.
+set_tests_properties(python_compile python_frameworks python_install PROPERTIES COST 100)
