@@ -15,6 +15,9 @@ _Value = TypeVar("_Value")
 
 # By the keys with which torch.compile's graphs name them.
 KERNELS: dict[str, "Kernel"] = {}
+# `kernel[...]` and `forall` as they are outside torch.compile.
+configure = _core.Kernel.__getitem__
+configure_over = _core.Kernel.forall
 
 
 class Resources(NamedTuple):
@@ -31,9 +34,12 @@ def _number_of(architecture: str) -> int:
 
 def _is_traced() -> bool:
     compiler = sys.modules.get("torch.compiler")
-    if compiler is None or not (hasattr(compiler, "is_compiling") and compiler.is_compiling()):
+    try:
+        if compiler is None or not compiler.is_compiling():
+            return False
+    except AttributeError:  # before PyTorch 2.3
         return False
-    # An older PyTorch breaks its graph at the launch instead.
+    # A PyTorch without this breaks its graph at the launch instead.
     return hasattr(sys.modules["torch"].Tag, "needs_exact_strides")
 
 
@@ -64,14 +70,14 @@ class Kernel(_core.Kernel):
     def __getitem__(self, config: Any, /) -> _core.Launcher:
         if _is_traced() and isinstance(config, tuple) and 2 <= len(config) <= 4:
             return _traced(self, [], *config)
-        return _core.Kernel.__getitem__(self, config)
+        return configure(self, config)
 
     def forall(
         self, ntasks: Any, tpb: Any = 0, stream: object = None, sharedmem: SupportsIndex = 0
     ) -> _core.Launcher:
         if _is_traced():
             return _traced(self, ntasks, [], tpb, stream, sharedmem)
-        return _core.Kernel.forall(self, ntasks, tpb, stream, sharedmem)
+        return configure_over(self, ntasks, tpb, stream, sharedmem)
 
     @property
     def signatures(self) -> list[str]:

@@ -9,8 +9,15 @@ from torch._C import _is_tracing, _len_torch_dispatch_stack
 from torch.autograd import forward_ad
 from torch.autograd.graph import increment_version
 
+# Before 2.5, PyTorch takes them one by one.
+increment_versions = (
+    torch._C._increment_version
+    if torch.__version__ >= "2.5"
+    else lambda tensors: list(map(increment_version, tensors))
+)
 
-def announce_write(tensor: torch.Tensor, position: int, has_overlap: bool) -> None:
+
+def warn_of_write(tensor: torch.Tensor, position: int, has_overlap: bool) -> None:
     if has_overlap:
         _warn(
             f"argument {position}: the kernel may write a tensor in which several elements share "
@@ -29,7 +36,6 @@ def announce_write(tensor: torch.Tensor, position: int, has_overlap: bool) -> No
             "use kiln.torch.op",
             torch.jit.TracerWarning,
         )
-    increment_version(tensor)
 
 
 def count_versions(
@@ -43,7 +49,7 @@ def count_versions(
     registered = getattr(getattr(torch.ops, library.ns), name).default
 
     def count(*arguments: Any, **keywords: Any) -> Any:
-        increment_version([each for each in written(arguments) if each is not None])
+        increment_versions([each for each in written(arguments) if each is not None])
         with torch._C._AutoDispatchBelowADInplaceOrView():
             return registered(*arguments, **keywords)
 

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 from . import _core
-from ._kernels import KERNELS
+from ._kernels import KERNELS, configure, configure_over
 from ._tensors import count_versions
 
 _library = torch.library.Library("kiln", "FRAGMENT")
@@ -49,8 +49,8 @@ def _configure(
     kernel: _core.Kernel, threads: Any, grid: Any, block: Any, stream: Any, shared_bytes: Any
 ) -> _core.Launcher:
     if threads == []:
-        return _core.Kernel.__getitem__(kernel, (grid, block, stream, shared_bytes))
-    return _core.Kernel.forall(kernel, threads, block, stream, shared_bytes)
+        return configure(kernel, (grid, block, stream, shared_bytes))
+    return configure_over(kernel, threads, block, stream, shared_bytes)
 
 
 def _listed(dims: Any) -> list[Any]:

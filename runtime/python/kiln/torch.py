@@ -9,6 +9,7 @@ import contextlib
 import hashlib
 import itertools
 import marshal
+import operator
 import os
 import re
 import threading
@@ -26,7 +27,9 @@ from torch._C._autograd import _profiler_enabled
 from torch.compiler import is_compiling
 
 from . import _core
+from ._core import are_plain
 from ._errors import ArgumentError, Error
+from ._kernels import configure, configure_over
 from ._tensors import count_versions
 from ._torch_autograd import Derivative, Gradients
 from ._torch_schema import by_name, names_taken_by, parameters_of, schema_of
@@ -116,6 +119,7 @@ class Op:
             for output, make in outputs.items()
         ]
         self._places = [known.index(each) for each in names]
+        self._results = _picker(len(inputs), len(outputs))
         self._configure = _configurer(kernel, shape, known)
         self._has_checked_outputs = False
         self._has_several_gpus = torch.cuda.device_count() > 1
@@ -129,7 +133,15 @@ class Op:
         if keywords or len(arguments) != len(self._inputs):
             arguments = self._bind(arguments, keywords)
         # Where nothing can tell, the dispatcher is left out, which would double the cost.
-        if is_compiling() or _is_observed() or not _core.are_plain(arguments):
+        if (
+            is_compiling()
+            or _len_torch_dispatch_stack()
+            or _is_torch_function_mode_enabled()
+            or _are_functorch_transforms_active()
+            or _is_tracing()
+            or _profiler_enabled()
+            or not are_plain(arguments)
+        ):
             for position in self._numbers:
                 # The dispatcher would take its value, and lose its gradient.
                 if isinstance(arguments[position], torch.Tensor) and not _is_tracing():
@@ -180,7 +192,7 @@ class Op:
         if not self._has_checked_outputs:
             self._check_outputs(values)
             self._has_checked_outputs = True
-        ordered = [values[place] for place in self._places]
+        ordered = map(values.__getitem__, self._places)
         if self._has_several_gpus:
             with _on_device_of(values):
                 self._configure(values)(*ordered)
@@ -206,35 +218,31 @@ class Op:
             ):
                 raise TypeError(f"the function for '{name}' must return a new tensor")
 
-    def _results(self, values: list[Any]) -> Any:
-        count = len(self._outputs)
-        return values[-1] if count == 1 else tuple(values[-count:]) if count else None
 
-
-def _is_observed() -> bool:
-    return bool(
-        _len_torch_dispatch_stack()
-        or _is_torch_function_mode_enabled()
-        or _are_functorch_transforms_active()
-        or _is_tracing()
-        or _profiler_enabled()
-    )
+def _picker(first: int, count: int) -> Callable[[list[Any]], Any]:
+    """From a call's values to its result: None, a tensor, or a tuple."""
+    return operator.itemgetter(*range(first, first + count)) if count else lambda values: None
 
 
 def _configurer(
     kernel: _core.Kernel, shape: dict[str, Any], known: list[str]
 ) -> Callable[[list[Any]], _core.Launcher]:
-    # `kiln.Kernel`'s own methods would give torch.compile another operation to record.
-    def configure(threads: Any, grid: Any, block: Any, shared_bytes: Any) -> _core.Launcher:
-        if grid is None:
-            return _core.Kernel.forall(kernel, threads, block or 0, None, shared_bytes)
-        return _core.Kernel.__getitem__(kernel, (grid, block, None, shared_bytes))
-
-    if not any(map(callable, shape.values())):
-        fixed = configure(**shape)
-        return lambda values: fixed
     threads, grid, block, shared = (by_name(given, known, key) for key, given in shape.items())
-    return lambda values: configure(threads(values), grid(values), block(values), shared(values))
+
+    if [key for key, given in shape.items() if callable(given)] == ["threads"]:
+        # The usual case is worth the calls that this saves.
+        rest = (shape["block"] or 0, None, shape["shared_bytes"])
+        return lambda values: configure_over(kernel, threads(values), *rest)
+
+    def launcher(values: list[Any]) -> _core.Launcher:
+        if shape["grid"] is None:
+            return configure_over(kernel, threads(values), block(values) or 0, None, shared(values))
+        return configure(kernel, (grid(values), block(values), None, shared(values)))
+
+    if any(map(callable, shape.values())):
+        return launcher
+    fixed = launcher([])
+    return lambda values: fixed
 
 
 def _on_device_of(values: list[Any]) -> Any:

@@ -39,6 +39,30 @@ bool is_plain(nb::handle object) {
   }
 }
 
+/// Asked at every launch, where a function written in Python would cost as much again.
+struct torch_state {
+  explicit torch_state(const nb::module_& tensors)
+      : warn_of_write(tensors.attr("warn_of_write")),
+        increment_versions(tensors.attr("increment_versions")),
+        is_tracing(tensors.attr("_is_tracing")),
+        count_modes(tensors.attr("_len_torch_dispatch_stack")),
+        forward_mode(tensors.attr("forward_ad")) {}
+
+  /// True whenever `warn_of_write` might have something to say.
+  bool may_miss_write(nb::handle tensor) const {
+    return nb::getattr(tensor, requires_grad).is(Py_True) || is_tracing().is(Py_True) ||
+           nb::cast<int>(count_modes()) > 0 || nb::cast<int>(nb::getattr(forward_mode, level)) >= 0;
+  }
+
+  nb::object warn_of_write;
+  nb::object increment_versions;
+  nb::object is_tracing;
+  nb::object count_modes;
+  nb::object forward_mode;
+  nb::handle requires_grad = PyUnicode_InternFromString("requires_grad");
+  nb::handle level = PyUnicode_InternFromString("_current_level");
+};
+
 } // namespace
 
 bool is_tensor(nb::handle object) {
@@ -48,10 +72,13 @@ bool is_tensor(nb::handle object) {
 
 void announce_write(nb::handle tensor, const operand& written) {
   // Not initialised in its declaration: an import lets go of the GIL, which a guard would outlast.
-  static nb::handle announce;
-  if (!announce)
-    announce = nb::object(nb::module_::import_("kiln._tensors").attr("announce_write")).release();
-  announce(tensor, written.name.position + 1, has_overlap(written.array));
+  static const torch_state* known = nullptr;
+  if (!known)
+    known = new torch_state(nb::module_::import_("kiln._tensors"));
+  const bool overlaps = has_overlap(written.array);
+  if (overlaps || known->may_miss_write(tensor))
+    known->warn_of_write(tensor, written.name.position + 1, overlaps);
+  known->increment_versions(nb::make_tuple(tensor));
 }
 
 void bind_tensors(nb::module_& module) {
