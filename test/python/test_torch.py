@@ -211,6 +211,17 @@ def test_gradients(product):
         assert grad_a.tolist() == [4, 5, 6] and grad_b.tolist() == [1, 0, 2, 0, 3, 0]
 
 
+def test_calls_that_nothing_watches(product):
+    a, b = variable(1, 2), variable(3, 0, 4, 0)
+    with torch.no_grad():
+        for _ in range(2):  # Only the first checks the outputs.
+            y, square = product(a, b[::2])
+            assert (y.tolist(), square.tolist(), y.requires_grad) == ([3, 8], [9, 64], False)
+        with torch.profiler.profile() as profile:
+            product(a, None)
+    assert product.name in [each.name for each in profile.events()]
+
+
 def test_a_function_as_the_backward_pass(k):
     def backward(a, b, y, grad_y, grad_square):
         whole = grad_y + 2 * y * grad_square

@@ -9,6 +9,14 @@ from torch._C import _is_tracing, _len_torch_dispatch_stack
 from torch.autograd import forward_ad
 from torch.autograd.graph import increment_version
 
+# The extension asks these whether something would have seen one of PyTorch's own operations.
+RECORDERS = (_is_tracing, _len_torch_dispatch_stack)
+INTERCEPTORS = (
+    torch._C._is_torch_function_mode_enabled,
+    torch._C._are_functorch_transforms_active,
+    torch._C._autograd._profiler_enabled,
+)
+
 # Before 2.5, PyTorch takes them one by one.
 increment_versions = (
     torch._C._increment_version

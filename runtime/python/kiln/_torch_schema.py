@@ -1,7 +1,6 @@
 """A kernel's parameters as PyTorch sees them, and functions that take them by name."""
 
 import inspect
-import operator
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -73,18 +72,11 @@ def names_taken_by(function: Callable[..., Any]) -> list[str]:
     ]
 
 
-def by_name(given: Any, names: Sequence[str], role: str) -> Callable[[Sequence[Any]], Any]:
-    """From values in the order of `names` to `given`, or to its result if it is a function."""
+def recipe_of(given: Any, names: Sequence[str], role: str) -> tuple[Any, list[int] | None]:
+    """`given`, and if it is a function, the positions in `names` of what it takes."""
     if not callable(given):
-        return lambda values: given
+        return given, None
     taken = names_taken_by(given)
     if unknown := [name for name in taken if name not in names]:
         raise TypeError(f"{role} takes '{unknown[0]}', but may take only: {', '.join(names)}")
-    positions = [names.index(name) for name in taken]
-    if len(positions) > 1:
-        pick = operator.itemgetter(*positions)
-        return lambda values: given(*pick(values))
-    if positions:
-        only = positions[0]
-        return lambda values: given(values[only])
-    return lambda values: given()
+    return given, [names.index(name) for name in taken]

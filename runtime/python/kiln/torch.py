@@ -9,7 +9,6 @@ import contextlib
 import hashlib
 import itertools
 import marshal
-import operator
 import os
 import re
 import threading
@@ -17,22 +16,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
-from torch._C import (
-    _are_functorch_transforms_active,
-    _is_torch_function_mode_enabled,
-    _is_tracing,
-    _len_torch_dispatch_stack,
-)
-from torch._C._autograd import _profiler_enabled
 from torch.compiler import is_compiling
 
 from . import _core
-from ._core import are_plain
 from ._errors import ArgumentError, Error
-from ._kernels import configure, configure_over
 from ._tensors import count_versions
 from ._torch_autograd import Derivative, Gradients
-from ._torch_schema import by_name, names_taken_by, parameters_of, schema_of
+from ._torch_schema import names_taken_by, parameters_of, recipe_of, schema_of
 
 __all__ = ["Op", "op"]
 
@@ -71,7 +61,12 @@ def op(
     if (threads is None) == (grid is None) or (grid is not None and block is None):
         raise TypeError("kiln.torch.op takes either threads=, or grid= and block=")
     with _lock:
-        shape = {"threads": threads, "grid": grid, "block": block, "shared_bytes": shared_bytes}
+        shape = {
+            "threads": threads,
+            "grid": grid,
+            "block": block or 0,
+            "shared_bytes": shared_bytes,
+        }
         made = Op(_free_name(name, kernel), kernel, dict(outputs or {}), shape, backward)
         _defined[made.name] = made
         return made
@@ -105,22 +100,21 @@ class Op:
 
         self.name = name
         self.mutated = tuple(each for each in written if each not in outputs)
-        self._kernel = kernel
         self._inputs = tuple(each.name for each in inputs)
         self._outputs = tuple(outputs)
         self._numbers = tuple(i for i, each in enumerate(inputs) if not each.is_tensor)
-        self._compacted = [
-            i for i, each in enumerate(inputs) if each.needs_c_order and not each.is_written
-        ]
         # The values of a call are its inputs, and then its outputs.
         known = [*self._inputs, *outputs]
-        self._makers = [
-            by_name(make, known[: known.index(output)], f"the function for '{output}'")
-            for output, make in outputs.items()
-        ]
-        self._places = [known.index(each) for each in names]
-        self._results = _picker(len(inputs), len(outputs))
-        self._configure = _configurer(kernel, shape, known)
+        self._steps = _core.Operation(
+            kernel,
+            [known.index(each) for each in names],
+            [i for i, each in enumerate(inputs) if each.needs_c_order and not each.is_written],
+            [
+                recipe_of(make, known[: known.index(output)], f"the function for '{output}'")
+                for output, make in outputs.items()
+            ],
+            *(recipe_of(given, known, key) for key, given in shape.items()),
+        )
         self._has_checked_outputs = False
         self._has_several_gpus = torch.cuda.device_count() > 1
         self._derivative = Derivative(name, inputs, self._outputs, *_backward_of(backward))
@@ -133,22 +127,19 @@ class Op:
         if keywords or len(arguments) != len(self._inputs):
             arguments = self._bind(arguments, keywords)
         # Where nothing can tell, the dispatcher is left out, which would double the cost.
-        if (
-            is_compiling()
-            or _len_torch_dispatch_stack()
-            or _is_torch_function_mode_enabled()
-            or _are_functorch_transforms_active()
-            or _is_tracing()
-            or _profiler_enabled()
-            or not are_plain(arguments)
-        ):
-            for position in self._numbers:
-                # The dispatcher would take its value, and lose its gradient.
-                if isinstance(arguments[position], torch.Tensor) and not _is_tracing():
-                    raise TypeError(f"'{self._inputs[position]}' is a number, not a tensor")
-            # torch.compile's cache on disk would outlive a change to the backward pass otherwise.
-            return self._registered(*arguments, _definition=self._definition)
-        return self._derivative.record(self._run, arguments)
+        if not is_compiling():
+            if self._has_checked_outputs and not self._has_several_gpus:
+                result = self._steps.run_if_unwatched(arguments)
+                if result is not NotImplemented:
+                    return result
+            if not _core.needs_dispatcher(arguments):
+                return self._derivative.record(self._run, arguments)
+        for position in self._numbers:
+            # The dispatcher would take its value, and lose its gradient.
+            if isinstance(arguments[position], torch.Tensor) and not torch.jit.is_tracing():
+                raise TypeError(f"'{self._inputs[position]}' is a number, not a tensor")
+        # torch.compile's cache on disk would outlive a change to the backward pass otherwise.
+        return self._registered(*arguments, _definition=self._definition)
 
     def __reduce__(self) -> tuple[Callable[[str], "Op"], tuple[str]]:
         return _find, (self.name,)
@@ -173,9 +164,9 @@ class Op:
                 return self._registered(*arguments)
 
         def fake(*arguments: Any, _definition: str = "") -> Any:
-            values = self._complete(arguments)
+            values = self._steps.complete(arguments)
             self._check_outputs(values)
-            return self._results(values)
+            return self._steps.result(values)
 
         self._library = torch.library.Library(namespace, "FRAGMENT")
         tags = (torch.Tag.pt2_compliant_tag, torch.Tag.needs_exact_strides)
@@ -188,26 +179,13 @@ class Op:
         return getattr(getattr(torch.ops, namespace), name).default
 
     def _run(self, *arguments: Any, _definition: str = "") -> Any:
-        values = self._complete(arguments)
+        values = self._steps.complete(arguments)
         if not self._has_checked_outputs:
             self._check_outputs(values)
             self._has_checked_outputs = True
-        ordered = map(values.__getitem__, self._places)
-        if self._has_several_gpus:
-            with _on_device_of(values):
-                self._configure(values)(*ordered)
-        else:
-            self._configure(values)(*ordered)
-        return self._results(values)
-
-    def _complete(self, arguments: tuple[Any, ...]) -> list[Any]:
-        values = list(arguments)
-        for position in self._compacted:
-            if values[position] is not None:
-                values[position] = values[position].contiguous()
-        for make in self._makers:
-            values.append(make(values))
-        return values
+        with _on_device_of(values) if self._has_several_gpus else contextlib.nullcontext():
+            self._steps.launch(values)
+        return self._steps.result(values)
 
     def _check_outputs(self, values: list[Any]) -> None:
         for position, name in enumerate(self._outputs, len(self._inputs)):
@@ -217,32 +195,6 @@ class Op:
                 for other in values[:position]
             ):
                 raise TypeError(f"the function for '{name}' must return a new tensor")
-
-
-def _picker(first: int, count: int) -> Callable[[list[Any]], Any]:
-    """From a call's values to its result: None, a tensor, or a tuple."""
-    return operator.itemgetter(*range(first, first + count)) if count else lambda values: None
-
-
-def _configurer(
-    kernel: _core.Kernel, shape: dict[str, Any], known: list[str]
-) -> Callable[[list[Any]], _core.Launcher]:
-    threads, grid, block, shared = (by_name(given, known, key) for key, given in shape.items())
-
-    if [key for key, given in shape.items() if callable(given)] == ["threads"]:
-        # The usual case is worth the calls that this saves.
-        rest = (shape["block"] or 0, None, shape["shared_bytes"])
-        return lambda values: configure_over(kernel, threads(values), *rest)
-
-    def launcher(values: list[Any]) -> _core.Launcher:
-        if shape["grid"] is None:
-            return configure_over(kernel, threads(values), block(values) or 0, None, shared(values))
-        return configure(kernel, (grid(values), block(values), None, shared(values)))
-
-    if any(map(callable, shape.values())):
-        return launcher
-    fixed = launcher([])
-    return lambda values: fixed
 
 
 def _on_device_of(values: list[Any]) -> Any:

@@ -190,7 +190,7 @@ value call::convert_tensor(nb::handle tensor, const expectation& expected, int d
   const value made =
       exchanged ? add_array(*exchanged, expected)
                 : convert(adapted_.emplace_back(protocol("adapt")(tensor)), expected, depth);
-  if (made.array->may_be_written)
+  if (made.array->may_be_written && announces_writes)
     announce_write(tensor, *made.array);
   return made;
 }

@@ -108,6 +108,9 @@ public:
 
   bool uses_device_memory() const;
 
+  /// Whether PyTorch must learn of writes to the tensors that are added from now on.
+  bool announces_writes = true;
+
   /// Lets the tests take the GPU's path for host arrays on the CPU back end.
   static inline bool always_stages = false;
 

@@ -131,7 +131,8 @@ producer producer_of(nb::handle tensor) {
     if (kind.is(tensor.type()))
       return known;
   const producer found = find_producer(tensor);
-  std::exchange(recent[next++ % std::size(recent)], {tensor.type().inc_ref(), found}).first.dec_ref();
+  std::exchange(recent[next++ % std::size(recent)], {tensor.type().inc_ref(), found})
+      .first.dec_ref();
   return found;
 }
 

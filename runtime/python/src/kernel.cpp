@@ -1,5 +1,6 @@
 // A library's kernels, and numba's syntax for launching them.
 #include "call.hpp"
+#include "operation.hpp"
 #include "xla.hpp"
 
 #include <kiln/detail/interpreter.hpp>
@@ -100,10 +101,15 @@ struct launcher {
         names += name + ' ';
       }
     }
+    run(current, values, weak, names);
+  }
+
+  void run(call& current, std::span<const value> values, std::uint64_t weak,
+           const std::string& keywords) const {
     current.run(config.stream, [&](stream_ref on) {
       detail::launch_interpreted(target.library, {target.name, target.mode},
                                  detail::described_launch(config.on(on)), current.erase(values),
-                                 count, weak, names);
+                                 values.size(), weak, keywords);
     });
   }
 
@@ -230,6 +236,22 @@ nb::dict members_of(detail::loaded_library library) {
 }
 
 } // namespace
+
+void launch_once(nb::handle kernel, nb::handle threads, nb::handle grid, nb::handle block,
+                 nb::handle shared_bytes, std::span<const operation_argument> arguments) {
+  const launcher chosen =
+      threads.is_none() ? configure(kernel, nb::make_tuple(grid, block, nb::none(), shared_bytes))
+                        : forall(kernel, threads, block, nb::none(), shared_bytes);
+  call current;
+  const std::span<value> values = current.make_list<value>(arguments.size());
+  std::uint64_t weak = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    current.announces_writes = !arguments[i].is_new;
+    weak |= weak_bit(arguments[i].object, i);
+    values[i] = current.add(arguments[i].object, i, chosen.target.expected_at(i));
+  }
+  chosen.run(current, values, weak, {});
+}
 
 void bind_kernels(nb::module_& module) {
   nb::class_<scalar>(module, "Scalar").def(nb::init<type, nb::bytes>());

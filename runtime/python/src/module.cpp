@@ -77,7 +77,7 @@ NB_MODULE(_core, module) {
   bind_kernels(module);
   bind_device_code(module);
   bind_templates(module);
-  bind_tensors(module);
+  bind_operations(module);
   bind_ufuncs(module);
   bind_xla(module);
 }

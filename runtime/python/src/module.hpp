@@ -16,9 +16,9 @@ namespace nb = nanobind;
 void bind_arrays(nb::module_& module);
 void bind_device_code(nb::module_& module);
 void bind_kernels(nb::module_& module);
+void bind_operations(nb::module_& module);
 void bind_streams(nb::module_& module);
 void bind_templates(nb::module_& module);
-void bind_tensors(nb::module_& module);
 void bind_ufuncs(nb::module_& module);
 void bind_xla(nb::module_& module);
 

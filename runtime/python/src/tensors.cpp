@@ -39,28 +39,42 @@ bool is_plain(nb::handle object) {
   }
 }
 
-/// Asked at every launch, where a function written in Python would cost as much again.
-struct torch_state {
-  explicit torch_state(const nb::module_& tensors)
-      : warn_of_write(tensors.attr("warn_of_write")),
-        increment_versions(tensors.attr("increment_versions")),
-        is_tracing(tensors.attr("_is_tracing")),
-        count_modes(tensors.attr("_len_torch_dispatch_stack")),
-        forward_mode(tensors.attr("forward_ad")) {}
-
-  /// True whenever `warn_of_write` might have something to say.
-  bool may_miss_write(nb::handle tensor) const {
-    return nb::getattr(tensor, requires_grad).is(Py_True) || is_tracing().is(Py_True) ||
-           nb::cast<int>(count_modes()) > 0 || nb::cast<int>(nb::getattr(forward_mode, level)) >= 0;
+/// What is asked at every launch, where a function written in Python would cost as much again.
+class torch_state {
+public:
+  static const torch_state& get() {
+    // Not initialised in its declaration: an import lets go of the GIL, which a guard would
+    // outlast.
+    static const torch_state* known = nullptr;
+    if (!known)
+      known = new torch_state;
+    return *known;
   }
 
-  nb::object warn_of_write;
-  nb::object increment_versions;
-  nb::object is_tracing;
-  nb::object count_modes;
-  nb::object forward_mode;
-  nb::handle requires_grad = PyUnicode_InternFromString("requires_grad");
-  nb::handle level = PyUnicode_InternFromString("_current_level");
+  bool requires_grad(nb::handle tensor) const {
+    return nb::getattr(tensor, requires_grad_).is(Py_True);
+  }
+  bool is_in_forward_mode() const { return nb::cast<int>(nb::getattr(forward_ad_, level_)) >= 0; }
+  bool is_recording() const { return any_holds(recorders_); }
+  bool is_intercepting() const { return any_holds(interceptors_); }
+
+private:
+  static bool any_holds(const nb::tuple& questions) {
+    return std::any_of(questions.begin(), questions.end(),
+                       [](nb::handle ask) { return PyObject_IsTrue(ask().ptr()) != 0; });
+  }
+
+  nb::module_ tensors_ = nb::module_::import_("kiln._tensors");
+  nb::tuple recorders_ = tensors_.attr("RECORDERS");
+  nb::tuple interceptors_ = tensors_.attr("INTERCEPTORS");
+  nb::object forward_ad_ = tensors_.attr("forward_ad");
+  nb::handle requires_grad_ = PyUnicode_InternFromString("requires_grad");
+  nb::handle level_ = PyUnicode_InternFromString("_current_level");
+
+public:
+  nb::object is_grad_enabled = tensors_.attr("torch").attr("is_grad_enabled");
+  nb::object warn_of_write = tensors_.attr("warn_of_write");
+  nb::object increment_versions = tensors_.attr("increment_versions");
 };
 
 } // namespace
@@ -71,20 +85,27 @@ bool is_tensor(nb::handle object) {
 }
 
 void announce_write(nb::handle tensor, const operand& written) {
-  // Not initialised in its declaration: an import lets go of the GIL, which a guard would outlast.
-  static const torch_state* known = nullptr;
-  if (!known)
-    known = new torch_state(nb::module_::import_("kiln._tensors"));
+  const torch_state& torch = torch_state::get();
   const bool overlaps = has_overlap(written.array);
-  if (overlaps || known->may_miss_write(tensor))
-    known->warn_of_write(tensor, written.name.position + 1, overlaps);
-  known->increment_versions(nb::make_tuple(tensor));
+  if (overlaps || torch.requires_grad(tensor) || torch.is_in_forward_mode() || torch.is_recording())
+    torch.warn_of_write(tensor, written.name.position + 1, overlaps);
+  torch.increment_versions(nb::make_tuple(tensor));
 }
 
-void bind_tensors(nb::module_& module) {
-  module.def("are_plain", [](const nb::tuple& objects) {
-    return std::all_of(objects.begin(), objects.end(), is_plain);
-  });
+bool needs_dispatcher(const nb::tuple& arguments) {
+  const torch_state& torch = torch_state::get();
+  return torch.is_recording() || torch.is_intercepting() ||
+         !std::all_of(arguments.begin(), arguments.end(), is_plain);
+}
+
+bool needs_autograd(const nb::tuple& arguments) {
+  const torch_state& torch = torch_state::get();
+  const auto requires_grad = [&](nb::handle each) {
+    return is_tensor(each) && torch.requires_grad(each);
+  };
+  return torch.is_in_forward_mode() ||
+         (std::any_of(arguments.begin(), arguments.end(), requires_grad) &&
+          torch.is_grad_enabled().is(Py_True));
 }
 
 } // namespace kiln::python
