@@ -1,6 +1,7 @@
 // Pipelines give the right tiles when they are cut short, follow each other, have fewer stages than
 // they asked for, or read what the kernel wrote. A thread that fails in one leaves none waiting.
 // RUN: %sm_90a %s %link -o %t && %run %t
+// RUN: %sm_80 %s %link -o %t.80 && %run_device %t.80
 // RUN: %run_device KILN_VARIANTS=off %t
 // RUN: %run_device KILN_VARIANTS=on KILN_LOG=launch %t 2>&1 | FileCheck %s
 // CHECK: has a tensor map
@@ -23,7 +24,7 @@ struct choice {
   for (int pass = 1; pass <= 2; ++pass) {
     int step = 0;
     for (auto part :
-         kiln::pipeline<3>(grid.column(chosen.column).drop(chosen.dropped).take(chosen.taken))) {
+         kiln::pipeline<4>(grid.column(chosen.column).drop(chosen.dropped).take(chosen.taken))) {
       sums += load(part) * (pass * (step + 1));
       if (step++ == chosen.last_step)
         break;

@@ -8,6 +8,12 @@
 namespace kiln {
 namespace detail::tiling {
 
+/// No compiler knows its value, so what depends on it stays in a pipeline's loop. Hoisted, the
+/// addresses of a way that is seldom taken would push the tiles' own out of the registers.
+KILN_DETAIL_INLINE unsigned zero_of_this_step() noexcept {
+  return target::sm() == 0 ? 0 : shfl_sync(full_mask, rank_in_block() % warp_size, 0);
+}
+
 template <class Window>
 KILN_DETAIL_INLINE bool can_copy_pieces(const Window& from) noexcept {
   return target::sm() >= 80 && from.has_aligned_rows(16) && is_global(from.data);
@@ -15,11 +21,11 @@ KILN_DETAIL_INLINE bool can_copy_pieces(const Window& from) noexcept {
 
 /// Starts copies of 16 bytes. A thread keeps its place in the rows of each panel.
 template <class T, int Rows, int Columns, unsigned Width>
-KILN_DETAIL_INLINE void fill_by_pieces(panels<Width> to,
-                                       window<const T, Rows, Columns> from) noexcept {
+KILN_DETAIL_INLINE void fill_by_pieces(panels<Width> to, window<const T, Rows, Columns> from,
+                                       unsigned zero) noexcept {
   if (target::sm() >= 80) {
     constexpr unsigned across = Width / 16, size = sizeof(T);
-    const unsigned rank = pinned(rank_in_block()), step = block_threads() / across;
+    const unsigned rank = rank_in_block() + zero, step = block_threads() / across;
     const std::uint64_t data = global_address(from.data);
     KILN_DETAIL_NO_UNROLL
     for (unsigned byte = rank % across * 16; byte < Columns * size; byte += Width) {
@@ -76,12 +82,12 @@ struct whole_fill {
 /// Works with any strides. A warp takes some rows of a panel at a time, a word for each lane, and
 /// loads them all before it stores any.
 template <class T, int Rows, int Columns, unsigned Width>
-KILN_DETAIL_INLINE void fill_by_elements(panels<Width> to,
-                                         window<const T, Rows, Columns> from) noexcept {
+KILN_DETAIL_INLINE void fill_by_elements(panels<Width> to, window<const T, Rows, Columns> from,
+                                         unsigned zero) noexcept {
   constexpr unsigned size = sizeof(T), count = size < 4 ? 4 / size : 1;
   constexpr unsigned across = Width / size / count, down = warp_size / across;
   constexpr unsigned height = Rows % 16 == 0 && size > 1 ? 16 : 8, bands = Rows / height;
-  const unsigned rank = pinned(rank_in_block()), lane = rank % warp_size;
+  const unsigned rank = rank_in_block() + zero, lane = rank % warp_size;
   KILN_DETAIL_NO_UNROLL
   for (unsigned part = rank / warp_size; part < Columns * size / Width * bands;
        part += block_threads() / warp_size) {
@@ -108,12 +114,12 @@ KILN_DETAIL_INLINE void fill_by_elements(panels<Width> to,
 template <class T, int Rows, int Columns>
 KILN_DETAIL_INLINE void start_fill(shared_tile<T, Rows, Columns> to, view<const T, 2> matrix,
                                    position at) noexcept {
-  window<const T, Rows, Columns> from(matrix, at);
+  const unsigned zero = zero_of_this_step();
+  window<const T, Rows, Columns> from(matrix, {at.row ^ zero, at.column ^ zero});
+  from.row_stride ^= zero;
   if (can_copy_pieces(from)) [[likely]]
-    return fill_by_pieces(panels_of(to), from);
-  from.row_stride = pinned(from.row_stride);
-  from.rows.first = pinned(from.rows.first);
-  fill_by_elements(panels_of(to), from);
+    return fill_by_pieces(panels_of(to), from, zero);
+  fill_by_elements(panels_of(to), from, zero);
 }
 
 /// Makes a group of the copies that this thread has started since the last.
