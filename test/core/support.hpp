@@ -97,7 +97,7 @@ public:
     return made;
   }
 
-  type number() { return type(static_cast<type_kind>(below(17))); }
+  type number() { return type(static_cast<type_kind>(below(19))); }
 
   /// Any type that an argument can have. `in_memory` leaves out those with no fixed layout.
   type any(unsigned depth, bool in_memory = false) {
