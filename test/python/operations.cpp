@@ -62,6 +62,12 @@ lift(view<Point> points) {
   }
 }
 
+/// Python and PyTorch's schemas cannot spell these names.
+[[kiln::kernel]] void stretch(view<const double> in, double lambda, unsigned long décalage,
+                              view<double> out) {
+  out(0) = lambda * in(0) + static_cast<double>(décalage);
+}
+
 [[kiln::guvectorize("(n),(n)->()")]] void drain(view<const float> weights, view<float> x,
                                                 float& total) {
   total = 0;

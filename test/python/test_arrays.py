@@ -136,6 +136,9 @@ def test_dlpack_export_outlives_the_array(lib):
     assert exported.tolist() == [0, 2, 4, 6]
     with pytest.raises(BufferError, match="Record"):
         kiln.zeros(1, READING).__dlpack__()
+    with pytest.raises(BufferError, match="negative strides"):
+        kiln.zeros(2)[::-1].__dlpack__()
+    assert kiln.zeros(2)[::-1].__dlpack__(copy=True)
 
 
 def test_dlpack_exchange_interface(lib, either_path):

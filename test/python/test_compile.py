@@ -78,7 +78,7 @@ def test_empty_variable_keeps_nothing(cache, tmp_path):
 
 
 def test_clean_source_gives_no_warning(cache, capsys):
-    kiln.compile(SOURCE, ["-DEXTRA=1", "-Wall", "-Werror"])
+    kiln.compile(SOURCE, ["-DEXTRA=1", "-Wall", "-Werror", "-I", cache])
     assert "warning" not in capsys.readouterr().err
 
 

@@ -1,5 +1,6 @@
 """Templates of `kiln.compile` that are built at the call. Each new instance costs a compile."""
 
+import copy
 import os
 import pickle
 
@@ -113,7 +114,7 @@ def test_arrays_decide_and_instances_are_kept(lib, folder):
     lib.axpy[1, 4](1, x, y)
     assert y[1] == 3.5
     with pytest.raises(kiln.OverloadError, match=r"\(float64, float64\[:\].*disable_compile"):
-        lib.axpy[1, 1](1.0, np.ones(1), np.ones(1))
+        copy.copy(lib.axpy)[1, 1](1.0, np.ones(1), np.ones(1))
 
 
 def test_specialize(lib):

@@ -92,6 +92,11 @@ def test_mistakes_are_refused_while_tracing(k):
             jax.eval_shape(functools.partial(lambda call, n: kiln.jax.call(*call(n)), call), 1.0)
 
 
+def test_a_direct_launch_is_refused_while_tracing(k):
+    with pytest.raises(TypeError, match=r"argument 1.*use kiln\.jax\.call"):
+        jax.eval_shape(lambda x: k.scale[1, 1](x, 2), jnp.ones(1))
+
+
 def test_a_failed_assertion_fails_a_computation(k):
     run = jax.jit(lambda x: kiln.jax.call(k.require_positive[1, 1], x))
     with pytest.raises(Exception, match=r"x\(0\) > 0"):

@@ -4,6 +4,7 @@ import copy
 import pickle
 import runpy
 import sys
+import warnings
 from pathlib import Path
 
 import kiln
@@ -190,6 +191,27 @@ def test_a_launch_that_cannot_be_recorded_still_runs(k):
     assert compiled(run, fullgraph=False)(tensor(2)).item() == 6
 
 
+def test_a_compiled_launch_takes_any_uint64(k):
+    run = compiled(lambda x: k.stretch[1, 1](x, 0.0, 2**63, x))
+    run(x := tensor(1, dtype=torch.float64))
+    assert x.item() == 2**63
+
+
+def test_all_else_only_breaks_the_graph(ufuncs):
+    stream = kiln.Stream()
+
+    @torch.compile(backend="eager")
+    def run(x):
+        y = ufuncs.plus(x + 1, x, like_inputs=True)
+        total = ufuncs.plus.reduce(y, like_inputs=True)
+        staged = kiln.to_device([1.0, 2.0], stream)
+        staged[0] = 3
+        stream.synchronize()
+        return y + total + float(staged[0])
+
+    assert run(tensor(1, 2)).tolist() == [14, 16]
+
+
 def test_mutated_arguments_come_from_the_code(add_to):
     assert add_to.mutated == ("sum",)
     registered = getattr(torch.ops.kiln, add_to.name.removeprefix("kiln::")).default
@@ -230,6 +252,31 @@ def test_a_function_as_the_backward_pass(k):
     both = make_product(k, backward)
     inputs = variable(1, 2), variable(3, -4)
     assert gradcheck(both, inputs) and gradgradcheck(both, inputs)
+
+
+def test_names_that_python_reserves(k):
+    stretch = kiln.torch.op(
+        k.stretch,
+        outputs={"out": lambda in_: torch.empty_like(in_)},
+        threads=1,
+        block=1,
+        backward=lambda grad_out, lambda_: {"grad_in": lambda_ * grad_out},
+    )
+    assert gradcheck(lambda x: stretch(x, lambda_=3.0, décalage=1), variable(2))
+
+
+def test_a_second_derivative_warns_of_a_direct_launch(k):
+    def backward(b, grad_y):
+        k.product[1, 1](grad_y, b, grad_a := like_a(b), like_a(b))
+        return {"grad_a": grad_a}
+
+    a = variable(2)
+    loss = make_product(k, backward)(a, variable(3).detach())[0].square().sum()
+    with pytest.warns(RuntimeWarning, match="second derivatives will lack"):
+        torch.autograd.grad(loss, a, create_graph=True)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert torch.autograd.grad(loss, a)[0].item() == 36
 
 
 def test_no_gradient_is_left_out_silently(k, product, add_to):
@@ -335,6 +382,10 @@ def test_compiled_gradients_around_writes(k):
     [
         ("scale", {"threads": None}, "either threads="),
         ("scale", {"threads": lambda n: n}, "takes 'n', but may take only: x, factor"),
+        ("scale", {"threads": lambda x, factor=1: 1}, "default for 'factor'"),
+        ("scale", {"threads": lambda *, x: 1}, "plain parameter"),
+        ("add_to", {"outputs": {"sum": torch.zeros_like}}, "wrap it in a lambda"),
+        ("product", {"outputs": {"y": like_a}, "backward": lambda b=None: {}}, "default for 'b'"),
         ("scale", {"backward": lambda: {}}, "has no outputs"),
         ("scale", {"name": "aten::add"}, "already has"),
         ("scale", {"name": "scale"}, "my_package::scale"),

@@ -58,6 +58,15 @@ def test_no_gradient_is_lost_silently(alike, torch):
         alike.plus(1, x)
     with torch.no_grad():
         assert alike.plus(1, x).tolist() == [2, 2]
+    forward_ad = torch.autograd.forward_ad
+    with forward_ad.dual_level(), pytest.raises(kiln.ArgumentError, match="requires a gradient"):
+        alike.plus(1, forward_ad.make_dual(x.detach(), x.detach()))
+
+
+@pytest.mark.filterwarnings("ignore:.*is deprecated")
+def test_a_trace_warns_that_it_lacks_the_call(alike, torch):
+    with pytest.warns(torch.jit.TracerWarning, match="or a ufunc"):
+        torch.jit.trace(lambda x: alike.plus(x, 1) + x, torch.ones(2), check_trace=False)
 
 
 @needs_gpu

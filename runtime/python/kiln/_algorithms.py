@@ -8,6 +8,7 @@ from typing import Any, SupportsIndex
 
 from . import _core
 from ._compiler import compile_and_open
+from ._dynamo import untraced
 from ._results import DEFAULT_KIND, kind_like
 from ._ufuncs import as_input
 
@@ -30,6 +31,7 @@ def _library(element: str) -> ctypes.CDLL:
     return compile_and_open(_SOURCE.read_text(), [f"-DKILN_ELEMENTS={element}"], _open)
 
 
+@untraced
 def _run(
     name: str,
     elements: tuple[str, ...],

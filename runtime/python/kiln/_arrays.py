@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
 from ._dtypes import dtype_of, type_of
+from ._dynamo import untraced
 from ._errors import ArgumentError
 from ._layouts import Integers, Layout, Order, Shape, check_order, integers, normal_axes
 from ._protocols import DLPACK_CPU, DLPACK_CUDA, LEGACY_DEFAULT_STREAM, adapt, host_array
@@ -368,6 +369,9 @@ class DeviceArray(_core.Array):
             exporter, copy = self.copy_to_host(), True
         elif wanted == own_device:
             source = self.copy("K") if copy else self
+            # DLPack allows them, but PyTorch ends the process.
+            if min(source.strides, default=0) < 0:
+                raise BufferError("other libraries do not take negative strides; export a copy()")
             if own_device[0] == DLPACK_CPU:
                 _core.synchronize()  # Raises the failure of a kernel.
             elif stream != -1:
@@ -536,6 +540,7 @@ def is_cuda_array(value: object) -> bool:
     return isinstance(value, DeviceArray) or hasattr(value, "__cuda_array_interface__")
 
 
+@untraced
 def as_cuda_array(value: object) -> DeviceArray:
     """A view of another library's array, which must be in memory that kernels reach."""
     if isinstance(value, DeviceArray):

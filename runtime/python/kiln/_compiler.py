@@ -115,7 +115,7 @@ def _digest(contents: bytes) -> str:
     return hashlib.sha256(contents).hexdigest()[:32]
 
 
-def compile(source: str, flags: Sequence[str] = ()) -> Namespace:
+def compile(source: str, flags: Sequence[str | os.PathLike[str]] = ()) -> Namespace:
     """The kernels of C++ `source`, built for the current GPU after `<kiln/device.hpp>`.
 
     `flags` go to Clang after `-std=c++20 -O2`. A template that lists no types is built when it is
@@ -123,7 +123,7 @@ def compile(source: str, flags: Sequence[str] = ()) -> Namespace:
     """
     if isinstance(flags, str):
         raise TypeError("flags is a list, with one string for each word")
-    return _Source(source, flags, os.getcwd()).open()
+    return _Source(source, [os.fspath(each) for each in flags], os.getcwd()).open()
 
 
 def compile_and_open(

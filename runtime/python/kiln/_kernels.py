@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, SupportsIndex, TypeVar, cast
 
 from . import _core
+from ._dynamo import is_compiling
 from ._errors import ArgumentError
 from ._members import Origin
 
@@ -32,14 +33,8 @@ def _number_of(architecture: str) -> int:
     return int(architecture.removeprefix("sm_").rstrip("af"))
 
 
-def _is_traced() -> bool:
-    compiler = sys.modules.get("torch.compiler")
-    try:
-        if compiler is None or not compiler.is_compiling():
-            return False
-    except AttributeError:  # before PyTorch 2.3
-        return False
-    # A PyTorch without this breaks its graph at the launch instead.
+def _can_trace() -> bool:
+    """An older PyTorch breaks its graph at the launch instead."""
     return hasattr(sys.modules["torch"].Tag, "needs_exact_strides")
 
 
@@ -68,14 +63,14 @@ class Kernel(_core.Kernel):
 
     # These two are written in Python, since torch.compile follows nothing else.
     def __getitem__(self, config: Any, /) -> _core.Launcher:
-        if _is_traced() and isinstance(config, tuple) and 2 <= len(config) <= 4:
+        if is_compiling() and _can_trace() and isinstance(config, tuple) and 2 <= len(config) <= 4:
             return _traced(self, [], *config)
         return configure(self, config)
 
     def forall(
         self, ntasks: Any, tpb: Any = 0, stream: object = None, sharedmem: SupportsIndex = 0
     ) -> _core.Launcher:
-        if _is_traced():
+        if is_compiling() and _can_trace():
             return _traced(self, ntasks, [], tpb, stream, sharedmem)
         return configure_over(self, ntasks, tpb, stream, sharedmem)
 

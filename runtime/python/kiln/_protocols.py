@@ -120,6 +120,8 @@ def _from_cuda_interface(value: Any, interface: dict[str, Any]) -> _core.Array:
 
 def _from_dlpack(value: Any, interface: dict[str, Any] | None) -> _core.Array:
     refuse_lazy(value)
+    if (jax := sys.modules.get("jax.core")) and isinstance(value, jax.Tracer):
+        raise TypeError("JAX is tracing, so the array has no memory yet; use kiln.jax.call")
     is_on_gpu = value.__dlpack_device__()[0] in (DLPACK_CUDA, _DLPACK_CUDA_MANAGED)
     stream = LEGACY_DEFAULT_STREAM if is_on_gpu else None
     try:

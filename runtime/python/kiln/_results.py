@@ -59,7 +59,7 @@ def kind_like(inputs: Iterable[object], *, keeps_order: bool) -> ResultKind:
     position = max(arrays, key=lambda each: _priority(arrays[each]))
     model = arrays[position]
     if (library := _library_of(model)) is not None:
-        _refuse_gradients(arrays)
+        _check_tensors(arrays)
         return ResultKind(keeps_order, library=library)
     if type(model) is not np.ndarray and hasattr(model, "__array_wrap__"):
         return ResultKind(keeps_order, wrapper=model)
@@ -88,14 +88,17 @@ def _library_of(array: object) -> Any:
     return None
 
 
-def _refuse_gradients(arrays: dict[int, object]) -> None:
-    """A tensor that autograd did not see being made would leave a term out of the gradient."""
-    torch = sys.modules.get("torch")
-    if torch is None or not torch.is_grad_enabled():
+def _check_tensors(arrays: dict[int, object]) -> None:
+    """PyTorch does not see a result being made, and so takes it for a constant."""
+    if (torch := sys.modules.get("torch")) is None:
         return
+    from ._tensors import is_differentiated, warn_if_traced
+
     for position, each in arrays.items():
-        if isinstance(each, torch.Tensor) and each.requires_grad:
-            raise ArgumentError(
-                f"argument {position}: the tensor requires a gradient, which the result would "
-                "lack; detach it, or call this in a torch.autograd.Function"
-            )
+        if isinstance(each, torch.Tensor):
+            if is_differentiated(each):
+                raise ArgumentError(
+                    f"argument {position}: the tensor requires a gradient, which the result would "
+                    "lack; detach it, or call this in a torch.autograd.Function"
+                )
+            warn_if_traced()

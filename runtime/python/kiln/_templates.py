@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ._deduction import UNDECISIVE, Argument, Call, Misfit, Pattern, Requests, describe, spell
+from ._dynamo import untraced
 from ._errors import CompileError, OverloadError
 from ._library import Namespace
 from ._ufuncs import as_input
@@ -70,6 +71,9 @@ class _Template:
         """The copy finds its instances in the cache, or builds them, so it cannot be frozen."""
         family = _Family(self._family.build, self._family.patterns)
         return type(self), (self.name, family, self._fixed)
+
+    def __copy__(self) -> "Self":
+        return self
 
     def __deepcopy__(self, memo: object) -> "Self":
         return self
@@ -216,6 +220,7 @@ class UfuncTemplate(_Template):
         """The `Ufunc` that a call with these inputs runs."""
         return self._instance(self._elements([as_input(each) for each in inputs]))
 
+    @untraced
     def __call__(self, *arguments: object, **settings: Any) -> Any:
         inputs = [as_input(each) for each in arguments[: self.nin]]
         calls = [self._elements(inputs)]
@@ -224,6 +229,7 @@ class UfuncTemplate(_Template):
             calls.append(self._all_of(spell(settings["dtype"])))
         return self._use(lambda ufunc: ufunc(*inputs, *arguments[self.nin :], **settings), *calls)
 
+    @untraced
     def reduce(
         self, array: object, axis: Any = 0, dtype: Any = None, *more: Any, **rest: Any
     ) -> Any:
@@ -231,6 +237,7 @@ class UfuncTemplate(_Template):
         call = self._folding(array := as_input(array), dtype)
         return self._use(lambda ufunc: ufunc.reduce(array, axis, dtype, *more, **rest), call)
 
+    @untraced
     def accumulate(
         self, array: object, axis: Any = 0, dtype: Any = None, *more: Any, **rest: Any
     ) -> Any:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import torch
@@ -9,8 +10,11 @@ from torch._C import _is_tracing, _len_torch_dispatch_stack
 from torch.autograd import forward_ad
 from torch.autograd.graph import increment_version
 
+# Inside an operation's backward pass, while autograd records that for second derivatives.
+is_recording_backward = ContextVar("is_recording_backward", default=False)
+
 # The extension asks these whether something would have seen one of PyTorch's own operations.
-RECORDERS = (_is_tracing, _len_torch_dispatch_stack)
+RECORDERS = (_is_tracing, _len_torch_dispatch_stack, is_recording_backward.get)
 INTERCEPTORS = (
     torch._C._is_torch_function_mode_enabled,
     torch._C._are_functorch_transforms_active,
@@ -31,18 +35,32 @@ def warn_of_write(tensor: torch.Tensor, position: int, has_overlap: bool) -> Non
             f"argument {position}: the kernel may write a tensor in which several elements share "
             "their memory, as after expand(); pass a clone()"
         )
-    if (tensor.requires_grad and torch.is_grad_enabled()) or (
-        forward_ad._current_level >= 0 and forward_ad.unpack_dual(tensor).tangent is not None
-    ):
+    if is_differentiated(tensor):
         _warn(
             f"argument {position}: the kernel may write a tensor that requires a gradient, and "
             "autograd does not see that; use kiln.torch.op, or launch under torch.no_grad()"
         )
-    if _is_tracing() or (_len_torch_dispatch_stack() and _is_making_fx()):
+    if is_recording_backward.get() and torch.is_grad_enabled():
         _warn(
-            "torch.jit.trace and make_fx do not record a direct launch, so the trace will lack it; "
-            "use kiln.torch.op",
+            "a backward pass runs with create_graph=True, but second derivatives will lack this "
+            "direct launch; make it a kiln.torch.op with a backward= of its own"
+        )
+    warn_if_traced()
+
+
+def is_differentiated(tensor: torch.Tensor) -> bool:
+    return (tensor.requires_grad and torch.is_grad_enabled()) or (
+        forward_ad._current_level >= 0 and forward_ad.unpack_dual(tensor).tangent is not None
+    )
+
+
+def warn_if_traced() -> None:
+    if _is_tracing() or (_len_torch_dispatch_stack() and _is_making_fx()):
+        warnings.warn(
+            "torch.jit.trace and make_fx do not record a direct launch or a ufunc, so the trace "
+            "will lack it; use kiln.torch.op",
             torch.jit.TracerWarning,
+            stacklevel=3,
         )
 
 
@@ -68,5 +86,5 @@ def _is_making_fx() -> bool:
     return torch._C._get_dispatch_mode(torch._C._TorchDispatchModeKey.PROXY) is not None
 
 
-def _warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
-    warnings.warn(message, category, stacklevel=3)
+def _warn(message: str) -> None:
+    warnings.warn(message, RuntimeWarning, stacklevel=3)

@@ -8,7 +8,8 @@ from torch._C import _any_requires_grad
 from torch.autograd import forward_ad
 
 from ._errors import Error
-from ._torch_schema import Parameter
+from ._tensors import is_recording_backward
+from ._torch_schema import Parameter, gradient_of
 
 Gradients = Callable[..., Mapping[str, torch.Tensor | None]]
 
@@ -34,7 +35,7 @@ class Derivative:
 
         if gradients and not outputs:
             raise TypeError(f"{name} has no outputs, so it can have no backward pass")
-        offered = [*self.names, *(f"grad_{output}" for output in outputs)]
+        offered = [*self.names, *map(gradient_of, outputs)]
         for each in taken:
             if offered.count(each) != 1:
                 raise TypeError(
@@ -98,29 +99,35 @@ class KilnOp(torch.autograd.Function):  # type: ignore[misc]
 
         values = ctx.numbers | dict(zip(ctx.saved_names, ctx.saved_tensors, strict=True))
         for position, (name, grad) in enumerate(zip(derivative.outputs, incoming, strict=True)):
-            if f"grad_{name}" in derivative.taken:
+            if gradient_of(name) in derivative.taken:
                 if grad is None:
                     shape, dtype, device = ctx.forms[position]
                     grad = torch.zeros(shape, dtype=dtype, device=device)
-                values[f"grad_{name}"] = grad
+                values[gradient_of(name)] = grad
             elif grad is not None:
                 raise Error(
                     f"the loss depends on the output '{name}' of {derivative.name}, but its "
-                    f"backward pass takes no 'grad_{name}'; add that, or detach() the output"
+                    f"backward pass takes no '{gradient_of(name)}'; add that, or detach() the "
+                    "output"
                 )
 
-        found = derivative.gradients(*(values[name] for name in derivative.taken))
+        before = is_recording_backward.set(torch.is_grad_enabled())
+        try:
+            found = derivative.gradients(*(values[name] for name in derivative.taken))
+        finally:
+            is_recording_backward.reset(before)
         if not isinstance(found, Mapping):
             raise TypeError(
                 f"the backward pass of {derivative.name} must return a dict such as "
-                f"{{'grad_{derivative.names[0]}': ...}}, not {type(found).__name__}"
+                f"{{'{gradient_of(derivative.names[0])}': ...}}, not {type(found).__name__}"
             )
         outgoing: list[torch.Tensor | None] = [None, None]
         for each, is_needed in zip(derivative.inputs, ctx.needs_input_grad[2:], strict=True):
-            if is_needed and f"grad_{each.name}" not in found:
+            gradient = gradient_of(each.name)
+            if is_needed and gradient not in found:
                 raise Error(
                     f"'{each.name}' requires a gradient, but the backward pass of "
-                    f"{derivative.name} gives no 'grad_{each.name}'; add that, or detach() it"
+                    f"{derivative.name} gives no '{gradient}'; add that, or detach() it"
                 )
-            outgoing.append(found[f"grad_{each.name}"] if is_needed else None)
+            outgoing.append(found[gradient] if is_needed else None)
         return tuple(outgoing)

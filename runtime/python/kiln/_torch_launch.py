@@ -1,9 +1,12 @@
 """A direct launch inside torch.compile, which records it as the operation `kiln::_launch`."""
 
+import ast
+import functools
 import operator
 from typing import Any
 
 import torch
+from torch.fx.experimental.symbolic_shapes import statically_known_true
 
 from . import _core
 from ._kernels import KERNELS, configure, configure_over
@@ -31,7 +34,7 @@ def _run(
     arguments, keywords = [], {}
     for word in layout.split():
         keyword, _, source = word.rpartition("=")
-        value = next(sources[source]) if source in sources else _CONSTANTS[source]
+        value = next(sources[source]) if source in sources else _constant(source)
         if keyword:
             keywords[keyword] = value
         else:
@@ -39,7 +42,7 @@ def _run(
     _configure(KERNELS[kernel], threads, grid, block, None, shared_bytes)(*arguments, **keywords)
 
 
-_CONSTANTS = {"None": None, "True": True, "False": False}
+_constant = functools.lru_cache(ast.literal_eval)
 _library.impl("_launch", _run, "CompositeExplicitAutograd")
 count_versions(_library, "_launch", operator.itemgetter(6))
 torch.library.register_fake("kiln::_launch", lambda *arguments: None, lib=_library)
@@ -81,6 +84,8 @@ class TracedLauncher:
                 source = "read"
             elif value is None or isinstance(value, bool):
                 source = str(value)
+            elif isinstance(value, int) and statically_known_true(value >= 2**63):
+                source = str(value)  # PyTorch's integers do not hold it.
             elif isinstance(value, int | torch.SymInt):
                 integers.append(value)
                 source = "integer"

@@ -1,6 +1,7 @@
 """A kernel's parameters as PyTorch sees them, and functions that take them by name."""
 
 import inspect
+import keyword
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -32,9 +33,20 @@ def parameters_of(kernel: _core.Kernel) -> list[Parameter]:
         )
     written = kernel._find_written()
     return [
-        _merge(kernel, name or f"_{i}", [each[i][1] for each in overloads], i in written)
+        _merge(
+            kernel, _in_python(name) or f"_{i}", [each[i][1] for each in overloads], i in written
+        )
         for i, name in enumerate(names)
     ]
+
+
+def _in_python(name: str) -> str:
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
+def gradient_of(name: str) -> str:
+    """That of `in_` is `grad_in`, as a backward kernel would spell it."""
+    return f"grad_{name[:-1] if _in_python(name[:-1]) == name else name}"
 
 
 def _merge(kernel: _core.Kernel, name: str, types: list[_core.Type], is_written: bool) -> Parameter:
@@ -55,7 +67,8 @@ def _merge(kernel: _core.Kernel, name: str, types: list[_core.Type], is_written:
 
 def schema_of(inputs: Sequence[Parameter], output_count: int) -> str:
     declared = [
-        f"{each.kind}{f'(a{position}!)' * each.is_written}{'?' * each.is_optional} {each.name}"
+        f"{each.kind}{f'(a{position}!)' * each.is_written}{'?' * each.is_optional} "
+        + (each.name if each.name.isascii() else f"_{position}")
         for position, each in enumerate(inputs)
     ]
     results = ", ".join(["Tensor"] * output_count)
@@ -63,20 +76,28 @@ def schema_of(inputs: Sequence[Parameter], output_count: int) -> str:
     return f'({", ".join([*declared, "*"])}, str _definition="") -> ({results})'
 
 
-def names_taken_by(function: Callable[..., Any]) -> list[str]:
+def names_taken_by(function: Callable[..., Any], offered: Sequence[str], role: str) -> list[str]:
     """Those with a default are left to it, as the `n` in `lambda x, n=n: ...`."""
-    return [
-        each.name
-        for each in inspect.signature(function).parameters.values()
-        if each.default is each.empty
-    ]
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except ValueError:
+        raise TypeError(f"{role} does not name its parameters; wrap it in a lambda") from None
+    for each in parameters:
+        if each.default is not each.empty and each.name in offered:
+            raise TypeError(
+                f"{role} has a default for '{each.name}', which would hide the call's own; remove "
+                "the default, or rename the parameter"
+            )
+        if each.default is each.empty and each.kind > each.POSITIONAL_OR_KEYWORD:
+            raise TypeError(f"{role} must take '{each.name}' as a plain parameter, with no *")
+    return [each.name for each in parameters if each.default is each.empty]
 
 
 def recipe_of(given: Any, names: Sequence[str], role: str) -> tuple[Any, list[int] | None]:
     """`given`, and if it is a function, the positions in `names` of what it takes."""
     if not callable(given):
         return given, None
-    taken = names_taken_by(given)
+    taken = names_taken_by(given, names, role)
     if unknown := [name for name in taken if name not in names]:
         raise TypeError(f"{role} takes '{unknown[0]}', but may take only: {', '.join(names)}")
     return given, [names.index(name) for name in taken]

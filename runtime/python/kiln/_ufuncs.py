@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._dtypes import element_of
+from ._dynamo import untraced
 from ._members import Member
 from ._results import DEFAULT_KIND, ResultKind, kind_like
 
@@ -71,6 +72,7 @@ class Ufunc(Member):
             return kind_like([array], keeps_order=True)
         return DEFAULT_KIND
 
+    @untraced
     def __call__(
         self,
         *arguments: object,
@@ -114,6 +116,7 @@ class Ufunc(Member):
         ]
         return results[0] if self.nout == 1 else tuple(results)
 
+    @untraced
     def reduce(
         self,
         array: object,
@@ -138,6 +141,7 @@ class Ufunc(Member):
         )
         return kind.convert(made[0], on_device) if out is None else out
 
+    @untraced
     def accumulate(
         self,
         array: object,

@@ -19,12 +19,12 @@ _TARGET = "kiln_launch"
 _ARRAYS = (jax.Array, jax.ShapeDtypeStruct, np.ndarray)
 
 
-def call(launcher: _core.Launcher, *arguments: Any, vmap_method: str = "sequential") -> Any:
+def call(launcher: _core.Launcher, *arguments: Any) -> Any:
     """Runs `kernel[grid, block]` or `kernel.forall(n)`, and returns the arrays that it may write.
 
     JAX's arrays never change, so each result is a new one. It starts as a copy of its argument, or
     undefined if that is a `jax.ShapeDtypeStruct`. Several results come as a tuple, in the order of
-    the parameters. `vmap_method` is that of `jax.ffi.ffi_call`.
+    the parameters.
     """
     if not isinstance(launcher, _core.Launcher):
         raise TypeError(
@@ -63,7 +63,8 @@ def call(launcher: _core.Launcher, *arguments: Any, vmap_method: str = "sequenti
     outputs = jax.ffi.ffi_call(
         _TARGET,
         results,
-        vmap_method=vmap_method,
+        # The other methods add an axis, of which the launch knows nothing.
+        vmap_method="sequential",
         input_output_aliases=dict(enumerate(aliases, len(read))),
     )(*read, *updated, launch=key)
     return outputs[0] if len(outputs) == 1 else tuple(outputs)

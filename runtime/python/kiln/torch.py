@@ -22,7 +22,7 @@ from . import _core
 from ._errors import ArgumentError, Error
 from ._tensors import count_versions
 from ._torch_autograd import Derivative, Gradients
-from ._torch_schema import names_taken_by, parameters_of, recipe_of, schema_of
+from ._torch_schema import gradient_of, names_taken_by, parameters_of, recipe_of, schema_of
 
 __all__ = ["Op", "op"]
 
@@ -117,7 +117,8 @@ class Op:
         )
         self._has_checked_outputs = False
         self._has_several_gpus = torch.cuda.device_count() > 1
-        self._derivative = Derivative(name, inputs, self._outputs, *_backward_of(backward))
+        offered = [*known, *map(gradient_of, outputs)]
+        self._derivative = Derivative(name, inputs, self._outputs, *_backward_of(backward, offered))
 
         schema = schema_of(inputs, len(outputs))
         self._definition: str = _digest(schema, outputs, backward)
@@ -202,9 +203,11 @@ def _on_device_of(values: list[Any]) -> Any:
     return contextlib.nullcontext() if first is None else torch.cuda.device_of(first)
 
 
-def _backward_of(backward: Op | Gradients | None) -> tuple[Gradients | None, Sequence[str]]:
+def _backward_of(
+    backward: Op | Gradients | None, offered: Sequence[str]
+) -> tuple[Gradients | None, Sequence[str]]:
     if not isinstance(backward, Op):
-        return backward, names_taken_by(backward) if backward else ()
+        return backward, names_taken_by(backward, offered, "the backward pass") if backward else ()
     if backward.mutated:
         raise TypeError(
             f"the backward pass {backward.name} may change '{backward.mutated[0]}'; make that one "
