@@ -101,3 +101,18 @@ def test_algorithms_are_compiled_if_the_package_lacks_them(monkeypatch, tmp_path
     monkeypatch.setenv("KILN_CACHE_DIR", str(tmp_path))
     assert list(kiln.sort(np.array([2, -1, 0], "i2"))) == [-1, 0, 2]
     assert len(list(tmp_path.glob("python/*.so"))) == 1
+
+
+def test_tiles_get_hoppers_own_instructions(cache):
+    if kiln.properties().compute_capability != 90:
+        pytest.skip("needs Hopper or the emulator")
+    lib = kiln.compile("""
+        #include <kiln/tile.hpp>
+        [[kiln::kernel]] void square(kiln::view<float, 2> x) {
+          const auto a = kiln::load_shared<64, 8>(x, {0, 0});
+          store(x, {0, 0}, matmul(a, transposed(a), kiln::tf32));
+        }""")
+    x = np.array([[1, 2], [3, 4]], np.float32)
+    lib.square[1, 128](x)
+    assert x.tolist() == [[5, 11], [11, 25]]
+    assert "wgmma" in lib.square.ptx()

@@ -183,7 +183,9 @@ class _Source:
         chooses_gpu = any(flag.startswith("-fplugin-arg-kiln-arch=") for flag in self._flags)
         if not chooses_gpu and (capability := _core.compute_capability()):
             try:
-                architecture = f"-fplugin-arg-kiln-arch=sm_{capability}"
+                # Only code for Hopper alone may use its fastest products.
+                exact = "a" if capability == 90 and "kiln/tile.hpp" in self._text else ""
+                architecture = f"-fplugin-arg-kiln-arch=sm_{capability}{exact}"
                 return self._compile([architecture, *self._flags], requests, open_library)
             except CompileError as error:
                 # The driver of a GPU that is newer than the toolkit compiles the default PTX.
