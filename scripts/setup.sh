@@ -63,22 +63,12 @@ install_python_tools() {
 
 # For the tests of kiln.torch and kiln.jax, which are skipped without them.
 install_frameworks() {
-  local packages prefix=$venv/torch python
-  python=$("$venv/bin/python" -c 'import sys; print("%d.%d" % sys.version_info[:2])')
-  packages=lib/python$python/site-packages
-  [[ -d $venv/$packages/jax ]] || install_wheels --no-compile jax==0.10.2 jaxlib==0.10.2
-  [[ -f $venv/$packages/torch.pth ]] && return
-  # PyPI's PyTorch comes with gigabytes of CUDA libraries; conda-forge has a build for the CPU.
-  if ! command -v micromamba >/dev/null; then
-    echo "There is no micromamba here, so PyTorch is not installed." >&2
-    return
-  fi
-  micromamba create --yes --quiet --no-pyc --prefix "$prefix" --channel conda-forge \
-    "pytorch=2.13.0=cpu_generic*" "python=$python" >&2
-  # It needs its own, newer libstdc++, and a process keeps the one that it loads first.
-  printf '%s\n' "../../../torch/$packages" \
-    'import ctypes, sys; ctypes.CDLL(sys.prefix + "/torch/lib/libstdc++.so.6")' \
-    >"$venv/$packages/torch.pth"
+  local packages=("$venv"/lib/python3*/site-packages)
+  [[ -d ${packages[0]}/jax ]] || install_wheels --no-compile jax==0.10.2 jaxlib==0.10.2
+  [[ -f ${packages[0]}/frameworks.pth ]] && return
+  # PyTorch brings NVIDIA's wheels, which must not mix with the toolkit in this environment.
+  install_wheels --no-compile --upgrade --target "$venv/frameworks" torch==2.13.0
+  echo ../../../frameworks >"${packages[0]}/frameworks.pth"
 }
 
 # Where NVIDIA's wheels put their files.
