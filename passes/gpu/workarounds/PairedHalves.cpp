@@ -84,17 +84,6 @@ std::string copyOpaquely(StringRef source, StringRef copy) {
                  copy, source);
 }
 
-/// Another workaround may have rewritten it, but has kept the order of its operands.
-void renameOperand(PtxInstruction& instruction, size_t position, StringRef name) {
-  std::string& text = instruction.replacement;
-  if (text.empty())
-    text.assign(instruction.opcode.begin(), instruction.text.end());
-  size_t start = 0;
-  for (size_t passed = 0; passed < position; ++passed)
-    start = text.find(',', start) + 1;
-  text.replace(start, text.find_first_of(",;", start) - start, (" " + name).str());
-}
-
 } // namespace
 
 void copyOperandsOfHalves(PtxFunction& function) {
@@ -106,7 +95,7 @@ void copyOperandsOfHalves(PtxFunction& function) {
       if (registerBits(operand) > 1 && endangered.includes(operand, operation)) {
         const std::string copy = "%own" + utostr(position);
         operation.before += copyOpaquely(operand, copy);
-        renameOperand(operation, position, copy);
+        operation.replaceOperand(position, copy);
       }
 }
 

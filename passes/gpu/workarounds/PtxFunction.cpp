@@ -105,6 +105,16 @@ void PtxInstruction::substitute(ArrayRef<std::pair<StringRef, std::string>> part
   replacement.append(copied, text.end());
 }
 
+void PtxInstruction::replaceOperand(size_t position, StringRef substitute) {
+  if (replacement.empty())
+    replacement.assign(opcode.begin(), text.end());
+  size_t start = 0;
+  for (size_t passed = 0; passed < position; ++passed)
+    start = replacement.find(',', start) + 1;
+  replacement.replace(start, replacement.find_first_of(",;", start) - start,
+                      (" " + substitute).str());
+}
+
 void PtxInstruction::stopFlushing() {
   constexpr StringLiteral flush = ".ftz";
   if (const size_t at = opcode.find(flush); at != StringRef::npos)

@@ -39,6 +39,10 @@ struct PtxInstruction {
   /// Makes it use `substitute` in place of each of `parts`, which are pieces of `text` in order.
   void substitute(llvm::ArrayRef<std::pair<llvm::StringRef, std::string>> parts);
 
+  /// The same for a whole operand, also after another workaround has rewritten the instruction. No
+  /// operand may be a vector.
+  void replaceOperand(size_t position, llvm::StringRef substitute);
+
   /// Drops `.ftz`, if it has that.
   void stopFlushing();
 
