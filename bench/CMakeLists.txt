@@ -42,7 +42,7 @@ set_target_properties(kiln_side PROPERTIES CXX_VISIBILITY_PRESET default)
 kiln_enable(kiln_side ARCHITECTURES ${architectures})
 add_library(cub_side MODULE ufuncs/cub_side.cu)
 
-# The examples that tiles/compare.py loads.
+# The examples that tiles/against_libraries.py loads.
 foreach(example matmul attention)
   foreach(architecture sm_80 sm_90a)
     add_library(${example}_${architecture} MODULE ../examples/${example}.cpp)

@@ -8,6 +8,7 @@
 #include "passes/ptx/CudaSyntax.h"
 #include "plugin/Diagnostics.h"
 
+#include "clang/Basic/TargetInfo.h"
 #include "clang/Lex/LiteralSupport.h"
 #include "llvm/ADT/StringExtras.h"
 

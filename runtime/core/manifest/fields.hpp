@@ -31,9 +31,8 @@ constexpr auto stored_names(predicate /*tag*/) {
   return std::array{"equal", "within", "multiple", "read", "written", "unknown"};
 }
 constexpr auto stored_names(hidden_argument /*tag*/) {
-  return std::array{"grid_width",     "threads_x",  "threads_y", "block_x", "block_y",
-                    "failure_report", "multiplier", "addend",    "shift",   "tiles",
-                    "unknown"};
+  return std::array{"grid_width", "threads_x", "threads_y", "block_x", "block_y", "failure_report",
+                    "multiplier", "addend",    "shift",     "tiles",   "unknown"};
 }
 
 constexpr auto stored_names(reach_operation /*tag*/) {
