@@ -123,7 +123,8 @@ void embedDeviceCode(Module& module, ModuleAnalysisManager& /*analyses*/) {
   images.insert(images.end(), {importers, exports});
   erase_if(images, [](const Image& image) { return image.roots.empty(); });
 
-  const GlobalSet differingOnCpu = ReferenceGraph(module).reaching(asksForTarget);
+  const GlobalSet differingOnCpu =
+      any_of(module, asksForTarget) ? ReferenceGraph(module).reaching(asksForTarget) : GlobalSet();
   for (auto [image, code] : zip_equal(images, compile(module, images, options))) {
     if (code) {
       embed(module, code->fatBinary, image.name);
