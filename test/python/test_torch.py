@@ -351,6 +351,19 @@ def test_a_changed_backward_pass_changes_the_compiled_graph(k):
     assert traced(2) != traced(3)
 
 
+def test_so_does_a_value_that_an_output_is_made_from(k):
+    def definition(make):
+        return kiln.torch.op(k.add_to, outputs={"sum": make}, threads=1)._definition
+
+    def making(size):
+        return lambda x: x.new_zeros(size)
+
+    assert definition(making(2)) != definition(making(3))
+    first, second = (eval("lambda x: x.new_zeros(SIZE)", {"SIZE": size}) for size in (2, 3))
+    assert definition(first) != definition(second)
+    assert definition(plain := lambda x: torch.zeros(len(x))) == definition(plain)
+
+
 def test_compiled_gradients_around_writes(k):
     class Triple(torch.autograd.Function):
         @staticmethod

@@ -5,7 +5,9 @@ twice = kiln.torch.op(
 )
 """
 
+import builtins
 import contextlib
+import dis
 import hashlib
 import itertools
 import marshal
@@ -13,6 +15,7 @@ import os
 import re
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from types import CodeType, FunctionType
 from typing import Any
 
 import torch
@@ -222,12 +225,35 @@ def _backward_of(
     return gradients, backward._inputs
 
 
+def _is_self_contained(function: _Maker) -> bool:
+    """Whether its code says all that it does: it uses only its arguments, PyTorch and builtins."""
+    if not isinstance(function, FunctionType):
+        return False
+    if function.__closure__ or function.__defaults__ or function.__kwdefaults__:
+        return False
+
+    def is_fixed(name: str) -> bool:
+        scope = function.__globals__
+        return scope[name] is torch if name in scope else hasattr(builtins, name)
+
+    def holds_for(code: CodeType) -> bool:
+        return all(
+            each.opname != "IMPORT_NAME" and (each.opname != "LOAD_GLOBAL" or is_fixed(each.argval))
+            for each in dis.get_instructions(code)
+        ) and all(holds_for(each) for each in code.co_consts if isinstance(each, CodeType))
+
+    return holds_for(function.__code__)
+
+
 def _digest(schema: str, outputs: dict[str, _Maker], backward: Op | Gradients | None) -> str:
     """Differs between two runs of a program whenever tracing the operation might."""
     digest = hashlib.sha256(schema.encode())
     for name, make in outputs.items():
-        # Version 2 is the last whose bytes do not depend on counts of references.
-        digest.update(marshal.dumps((name, getattr(make, "__code__", None)), 2))
+        if _is_self_contained(make):
+            # Version 2 is the last whose bytes do not depend on counts of references.
+            digest.update(marshal.dumps((name, make.__code__), 2))
+        else:
+            digest.update(os.urandom(16))
     if isinstance(backward, Op):
         digest.update((backward.name + backward._definition).encode())
     elif backward:
