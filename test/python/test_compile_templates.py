@@ -117,6 +117,16 @@ def test_arrays_decide_and_instances_are_kept(lib, folder):
         copy.copy(lib.axpy)[1, 1](1.0, np.ones(1), np.ones(1))
 
 
+def test_the_cache_follows_a_macro_that_only_specialize_names(folder):
+    source = """#include "size.hpp"
+    template <int N> [[kiln::kernel]] void put(kiln::view<long> out) { out(0) = N; }"""
+    for size in (1, 2):
+        (folder / "size.hpp").write_text(f"#define SIZE {size}\n")
+        put = kiln.compile(source, [f"-I{folder}"]).put.specialize(N="SIZE")
+        put[1, 1](out := np.zeros(1, "i8"))
+        assert out[0] == size
+
+
 def test_specialize(lib):
     ones, out = np.full(256, 100, "i1"), np.zeros(2)
     with pytest.raises(kiln.OverloadError, match=r"no argument decides 'Block'.*specialize"):

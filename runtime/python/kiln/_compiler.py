@@ -202,7 +202,8 @@ class _Source:
 
     def _key(self, command: Sequence[str], plugin: Path) -> str:
         """Covers headers by their text; tools and files among the flags by size and time."""
-        preprocessed = self._run([*command, "-E", "-Qunused-arguments"], self._text).stdout
+        # `specialize` may name a macro that the source itself never expands.
+        preprocessed = self._run([*command, "-E", "-dD", "-Qunused-arguments"], self._text).stdout
         toolkits = [word.partition("=")[2] for word in command if "-kiln-cuda-path=" in word]
         words = [str(plugin), *command, *(f"{each}/bin/ptxas" for each in toolkits)]
         paths = [os.path.join(self._folder, word) for word in words]
