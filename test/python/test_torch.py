@@ -279,6 +279,19 @@ def test_a_second_derivative_warns_of_a_direct_launch(k):
         assert torch.autograd.grad(loss, a)[0].item() == 36
 
 
+@pytest.mark.parametrize("wrap", [lambda function: function, compiled])
+def test_a_saved_input_that_is_also_changed(k, wrap):
+    step = kiln.torch.op(
+        k.product,
+        outputs={"y": like_a},
+        threads=2,
+        backward=lambda b, grad_y: {"grad_a": b * grad_y},
+    )
+    a, state = variable(2, 3), variable(5, 7).detach()
+    wrap(lambda a, state: step(a, state, state))(a, state).sum().backward()
+    assert state.tolist() == [100, 441] and a.grad.tolist() == [5, 7]
+
+
 def test_no_gradient_is_left_out_silently(k, product, add_to):
     a, b = variable(1, 2), variable(3, 4)
     with pytest.raises(kiln.Error, match="takes no 'grad_square'"):

@@ -65,6 +65,23 @@ class Derivative:
                 )
         return KilnOp.apply(self, run, *arguments)
 
+    def preserved(self, arguments: Sequence[Any]) -> list[Any]:
+        """With a copy of each that the backward pass takes, if the kernel may change its memory."""
+        values = list(arguments)
+        changed = [i for i in self.mutated if arguments[i] is not None]
+        for position, (each, value) in enumerate(zip(self.inputs, arguments, strict=True)):
+            if each.name not in self.taken or not isinstance(value, torch.Tensor):
+                continue
+            for other in changed:
+                if torch._C._is_alias_of(value, arguments[other]):
+                    if value.requires_grad:  # Second derivatives would not flow through a copy.
+                        raise Error(
+                            f"'{each.name}' requires a gradient, but shares its memory with "
+                            f"'{self.names[other]}', which {self.name} may change; pass a clone()"
+                        )
+                    values[position] = value.clone()
+        return values
+
     def _refuse_tangents(self, arguments: Sequence[Any]) -> None:
         for each in arguments:
             if isinstance(each, torch.Tensor) and forward_ad.unpack_dual(each).tangent is not None:
@@ -74,9 +91,10 @@ class Derivative:
 class KilnOp(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(ctx: Any, derivative: Derivative, run: Callable[..., Any], *arguments: Any) -> Any:
+        before = derivative.preserved(arguments) if derivative.mutated else arguments
         result = run(*arguments)
         results = result if isinstance(result, tuple) else (result,)
-        values = zip(derivative.names, (*arguments, *results), strict=True)
+        values = zip(derivative.names, (*before, *results), strict=True)
         kept = {name: value for name, value in values if name in derivative.taken}
         tensors = {name: value for name, value in kept.items() if isinstance(value, torch.Tensor)}
         ctx.derivative = derivative
