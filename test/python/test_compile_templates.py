@@ -180,6 +180,12 @@ def test_ufuncs_promote_as_numpy_does(lib):
     assert kiln.like_inputs(lib).add.instance(small, 0.5)._like_inputs
 
 
+def test_a_wide_out_widens_a_reduction(lib):
+    x = np.array([100, 100], "i1")
+    assert lib.add.reduce(x, out=np.zeros((), "i8")) == 200
+    assert lib.add.accumulate(x, 0, None, (np.zeros(2, "i8"),)).tolist() == [100, 200]
+
+
 def test_errors(lib):
     with pytest.raises(kiln.OverloadError, match=r"argument 3 does not fit 'kiln::view<T>'"):
         lib.axpy[1, 1](1, np.ones(1, "f4"), np.ones(1))

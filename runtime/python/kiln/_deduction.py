@@ -125,6 +125,12 @@ def _promote(arguments: Sequence[Argument]) -> str:
     return np.result_type(*mixable).name
 
 
+def widened(element: str, out: str) -> str:
+    """The type in which NumPy reduces such elements into such an array."""
+    are_numbers = element in _NUMBERS and out in _NUMBERS
+    return _promote([Argument(element), Argument(out)]) if are_numbers else element
+
+
 def _bind(pattern: Pattern, call: Call) -> list[tuple[int, Argument]]:
     """Gives each argument the position of its parameter."""
     inputs = pattern["inputs"]

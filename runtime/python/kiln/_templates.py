@@ -5,7 +5,17 @@ import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from ._deduction import UNDECISIVE, Argument, Call, Misfit, Pattern, Requests, describe, spell
+from ._deduction import (
+    UNDECISIVE,
+    Argument,
+    Call,
+    Misfit,
+    Pattern,
+    Requests,
+    describe,
+    spell,
+    widened,
+)
 from ._dynamo import untraced
 from ._errors import CompileError, OverloadError
 from ._library import Namespace
@@ -231,19 +241,25 @@ class UfuncTemplate(_Template):
 
     @untraced
     def reduce(
-        self, array: object, axis: Any = 0, dtype: Any = None, *more: Any, **rest: Any
+        self,
+        array: object,
+        axis: Any = 0,
+        dtype: Any = None,
+        out: object = None,
+        *more: Any,
+        **rest: Any,
     ) -> Any:
-        """As `Ufunc.reduce`, with the instance for `dtype` or else for the array's type."""
-        call = self._folding(array := as_input(array), dtype)
-        return self._use(lambda ufunc: ufunc.reduce(array, axis, dtype, *more, **rest), call)
+        """As `Ufunc.reduce`, with the instance for `dtype`, or else for the array and `out`."""
+        call = self._folding(array := as_input(array), dtype, out)
+        return self._use(lambda ufunc: ufunc.reduce(array, axis, dtype, out, *more, **rest), call)
 
     @untraced
     def accumulate(
-        self, array: object, axis: Any = 0, dtype: Any = None, *more: Any, **rest: Any
+        self, array: object, axis: Any = 0, dtype: Any = None, out: object = None, **rest: Any
     ) -> Any:
         """As `Ufunc.accumulate`, with the instance that `reduce` takes."""
-        call = self._folding(array := as_input(array), dtype)
-        return self._use(lambda ufunc: ufunc.accumulate(array, axis, dtype, *more, **rest), call)
+        call = self._folding(array := as_input(array), dtype, out)
+        return self._use(lambda ufunc: ufunc.accumulate(array, axis, dtype, out, **rest), call)
 
     def _wrapped(self, wrap: Callable[[Any], Any]) -> "UfuncTemplate":
         """A template of its own, whose instances go through `wrap`."""
@@ -256,8 +272,13 @@ class UfuncTemplate(_Template):
             for at, each in self._describe(inputs, {})
         )
 
-    def _folding(self, array: object, dtype: Any) -> Call:
-        return self._all_of(describe(array, 0).element if dtype is None else spell(dtype))
+    def _folding(self, array: object, dtype: Any, out: object) -> Call:
+        if dtype is not None:
+            return self._all_of(spell(dtype))
+        if isinstance(out, tuple) and len(out) == 1:
+            [out] = out
+        element = describe(array, 0).element
+        return self._all_of(element if out is None else widened(element, describe(out, 3).element))
 
     def _all_of(self, element: str) -> Call:
         return tuple((at, Argument(element)) for at in range(self.nin))
