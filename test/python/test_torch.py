@@ -292,6 +292,16 @@ def test_a_saved_input_that_is_also_changed(k, wrap):
     assert state.tolist() == [100, 441] and a.grad.tolist() == [5, 7]
 
 
+def test_a_second_derivative_warns_of_a_ufunc(k):
+    def backward(grad_y):
+        return {"grad_a": torch.from_dlpack(kiln.sort(grad_y))}
+
+    a = variable(2)
+    loss = make_product(k, backward)(a, None)[0].square().sum()
+    with pytest.warns(RuntimeWarning, match="second derivatives will lack"):
+        torch.autograd.grad(loss, a, create_graph=True)
+
+
 def test_no_gradient_is_left_out_silently(k, product, add_to):
     a, b = variable(1, 2), variable(3, 4)
     with pytest.raises(kiln.Error, match="takes no 'grad_square'"):

@@ -23,6 +23,8 @@ class ResultKind(NamedTuple):
     """Has `__array_wrap__`."""
 
     def convert(self, memory: _core.Array, on_device: bool) -> Any:
+        if tensors := sys.modules.get("kiln._tensors"):
+            tensors.warn_if_in_backward()
         array = DeviceArray(memory)
         if self.library is not None:
             if on_device or _core.current_backend() == "cpu":

@@ -40,12 +40,18 @@ def warn_of_write(tensor: torch.Tensor, position: int, has_overlap: bool) -> Non
             f"argument {position}: the kernel may write a tensor that requires a gradient, and "
             "autograd does not see that; use kiln.torch.op, or launch under torch.no_grad()"
         )
-    if is_recording_backward.get() and torch.is_grad_enabled():
-        _warn(
-            "a backward pass runs with create_graph=True, but second derivatives will lack this "
-            "direct launch; make it a kiln.torch.op with a backward= of its own"
-        )
+    warn_if_in_backward()
     warn_if_traced()
+
+
+def warn_if_in_backward() -> None:
+    if is_recording_backward.get() and torch.is_grad_enabled():
+        warnings.warn(
+            "a backward pass runs with create_graph=True, but second derivatives will lack this "
+            "direct launch or ufunc; make it a kiln.torch.op with a backward= of its own",
+            RuntimeWarning,
+            stacklevel=3,
+        )
 
 
 def is_differentiated(tensor: torch.Tensor) -> bool:
