@@ -443,6 +443,13 @@ def test_an_output_must_be_new(k):
         aliasing(tensor(1), 1, False)
 
 
+def test_an_output_must_be_new_in_every_call(k):
+    aliasing = kiln.torch.op(k.add_to, outputs={"sum": lambda x: x.contiguous()}, threads=2)
+    aliasing(tensor(1, 2, 3, 4)[::2], 1, False)
+    with pytest.raises(TypeError, match="must return a new tensor"):
+        aliasing(tensor(1, 2), 1, False)
+
+
 def test_the_example(libraries, monkeypatch, capsys):
     script = Path(__file__).parents[2] / "examples/layer_norm/train.py"
     options = ["--library", str(libraries / "libpython_layer_norm.so"), *["--compile"] * HAS_GPU]

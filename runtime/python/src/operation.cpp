@@ -41,6 +41,12 @@ struct operation {
   }
 
   void launch(const nb::list& values) const {
+    // Python checks the first call fully, but `x.contiguous()` gives `x` itself only at times.
+    for (std::size_t made = input_count(); made < places.size(); ++made)
+      for (std::size_t other = 0; other < made; ++other)
+        if (values[made].is(values[other]))
+          nb::raise_type_error("the function for output %zu must return a new tensor",
+                               made - input_count() + 1);
     std::vector<operation_argument> arguments;
     arguments.reserve(places.size());
     for (const std::size_t place : places)
