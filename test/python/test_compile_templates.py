@@ -186,6 +186,10 @@ def test_a_wide_out_widens_a_reduction(lib):
     assert lib.add.accumulate(x, 0, None, (np.zeros(2, "i8"),)).tolist() == [100, 200]
 
 
+def test_in_makes_a_read_only_array_writable(lib):
+    lib.which[1, 1](kiln.In(np.broadcast_to(0.0, (1,))))
+
+
 def test_errors(lib):
     with pytest.raises(kiln.OverloadError, match=r"argument 3 does not fit 'kiln::view<T>'"):
         lib.axpy[1, 1](1, np.ones(1, "f4"), np.ones(1))

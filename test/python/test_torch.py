@@ -1,6 +1,7 @@
 """Direct launches on tensors, and kiln.torch. The tensors are on a GPU if PyTorch has one."""
 
 import copy
+import os
 import pickle
 import runpy
 import sys
@@ -105,6 +106,16 @@ def test_only_what_may_be_written_gets_a_new_version(k):
     with torch.no_grad():
         k.scale[1, 1](weight := torch.nn.Parameter(tensor(2)), 4)
     assert (x.item(), weight.item(), weight._version) == (6, 8, 1)
+
+
+@pytest.mark.skipif("KILN_PLUGIN" not in os.environ, reason="needs the plugin")
+def test_looking_for_an_instance_writes_nothing(monkeypatch, tmp_path):
+    monkeypatch.setenv("KILN_CACHE_DIR", str(tmp_path))
+    lib = kiln.compile("""template <class T>
+    [[kiln::kernel]] void first(kiln::view<const T> x, kiln::view<T> y) { y(0) = x(0); }""")
+    x, y = variable(1), variable(0).detach()
+    lib.first[1, 1](x.expand(2), y)
+    assert (x._version, y._version) == (0, 1)
 
 
 def test_overlapping_elements(k):

@@ -8,6 +8,7 @@ namespace {
 /// as a literal for `numpy.dtype`, and any other type by its spelling.
 nb::tuple describe_argument(nb::handle object, std::size_t position) {
   call current;
+  current.announces_writes = false;
   const value given = current.add(object, position);
   if (!given.array)
     return nb::make_tuple(current.erase(given).described.type.spelling(), -1, false);
@@ -15,7 +16,7 @@ nb::tuple describe_argument(nb::handle object, std::size_t position) {
   const array_ref& array = given.array->array;
   const bool is_record = array.element.kind() == type_kind::record;
   return nb::make_tuple(is_record ? array.element.dtype().spec : array.element.spelling(),
-                        array.rank, array.read_only);
+                        array.rank, array.read_only && given.array->way != direction::in);
 }
 
 } // namespace
