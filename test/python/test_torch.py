@@ -118,6 +118,13 @@ def test_looking_for_an_instance_writes_nothing(monkeypatch, tmp_path):
     assert (x._version, y._version) == (0, 1)
 
 
+def test_a_view_keeps_the_memory_that_a_tensor_lets_go():
+    x = torch.ones(1 << 24, device=DEVICE)
+    view = kiln.as_cuda_array(x)
+    x.data = torch.zeros(1, device=DEVICE)
+    assert torch.zeros(1 << 24, device=DEVICE)[-1] == 0 and view[-1] == 1
+
+
 def test_overlapping_elements(k):
     with pytest.warns(RuntimeWarning, match="argument 1.*share their memory"):
         k.scale[1, 1](tensor(1).expand(64), 2)

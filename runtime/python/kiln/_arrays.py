@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import math
 import operator
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, SupportsIndex
 
@@ -545,6 +546,9 @@ def as_cuda_array(value: object) -> DeviceArray:
     """A view of another library's array, which must be in memory that kernels reach."""
     if isinstance(value, DeviceArray):
         return value
+    torch = sys.modules.get("torch")
+    if torch and isinstance(value, torch.Tensor) and not value.requires_grad:
+        value = value.detach()  # The tensor itself drops its memory at `x.data = ...`.
     memory = adapt(value)
     if not isinstance(memory, _core.Array):
         raise TypeError(f"as_cuda_array takes an array, not {type(value).__name__}")
