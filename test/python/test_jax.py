@@ -47,6 +47,19 @@ def test_constants_and_shapes_tell_launches_apart(k):
     assert traced(jnp.ones(2), 3.0).tolist() == [3, 3]
 
 
+@pytest.mark.skipif("KILN_PLUGIN" not in os.environ, reason="needs the plugin")
+def test_a_template_is_built_for_the_traced_types(monkeypatch, tmp_path):
+    monkeypatch.setenv("KILN_CACHE_DIR", str(tmp_path))
+    lib = kiln.compile("""template <class T>
+    [[kiln::kernel]] void scale(T a, kiln::view<const T> x, kiln::view<T> y) {
+      y(kiln::grid()) = a * x(kiln::grid());
+    }""")
+    x, two = jnp.arange(3), jnp.int32(2)
+    assert kiln.jax.call(lib.scale[1, 3], two, x, x).tolist() == [0, 2, 4]
+    scale = jax.jit(lambda x: kiln.jax.call(lib.scale[1, 3], 0.5, x, like(x)))
+    assert scale(jnp.arange(3.0)).tolist() == [0, 0.5, 1]
+
+
 def test_transformations(k):
     def lift(points):
         return kiln.jax.call(k.lift.forall(len(points)), points)

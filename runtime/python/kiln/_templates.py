@@ -209,11 +209,23 @@ class KernelTemplate(_Template):
         raise TypeError("launch a kernel as kernel[grid, block](...), or as kernel.forall(n)(...)")
 
     def _launcher(self, configure: Callable[[Any], Any]) -> Callable[..., None]:
-        def launch(*arguments: object, **keywords: object) -> None:
-            call = self._describe(arguments, keywords)
-            self._use(lambda kernel: configure(kernel)(*arguments, **keywords), call)
+        return TemplateLauncher(self, configure)
 
-        return launch
+    def _takes_view(self, position: int) -> bool:
+        lists = [pattern["inputs"] for pattern in self._own.values()]
+        return any(position < len(each) and "view<" in each[position]["type"] for each in lists)
+
+
+class TemplateLauncher:
+    """A template with its grid. `configure` gives that grid to an instance."""
+
+    def __init__(self, template: KernelTemplate, configure: Callable[[Any], Any]) -> None:
+        self.template = template
+        self.configure = configure
+
+    def __call__(self, /, *arguments: object, **keywords: object) -> None:
+        call = self.template._describe(arguments, keywords)
+        self.template._use(lambda kernel: self.configure(kernel)(*arguments, **keywords), call)
 
 
 class UfuncTemplate(_Template):

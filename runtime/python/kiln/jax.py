@@ -4,6 +4,7 @@ y = kiln.jax.call(kernels.twice.forall(x.size), x, jax.ShapeDtypeStruct(x.shape,
 """
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -12,6 +13,7 @@ import numpy as np
 from . import _core
 from ._arrays import empty
 from ._dtypes import type_of
+from ._templates import TemplateLauncher
 
 __all__ = ["call"]
 
@@ -19,17 +21,19 @@ _TARGET = "kiln_launch"
 _ARRAYS = (jax.Array, jax.ShapeDtypeStruct, np.ndarray)
 
 
-def call(launcher: _core.Launcher, *arguments: Any) -> Any:
+def call(launcher: Callable[..., None], *arguments: Any) -> Any:
     """Runs `kernel[grid, block]` or `kernel.forall(n)`, and returns the arrays that it may write.
 
     JAX's arrays never change, so each result is a new one. It starts as a copy of its argument, or
     undefined if that is a `jax.ShapeDtypeStruct`. Several results come as a tuple, in the order of
     the parameters.
     """
+    if isinstance(launcher, TemplateLauncher):
+        launcher = _instantiated(launcher, arguments)
     if not isinstance(launcher, _core.Launcher):
         raise TypeError(
-            "kiln.jax.call takes kernel[grid, block] or kernel.forall(n), for a kernel whose types "
-            f"are fixed, not {type(launcher).__name__}"
+            "kiln.jax.call takes kernel[grid, block] or kernel.forall(n), not "
+            + type(launcher).__name__
         )
     _register()
     kernel = launcher._kernel
@@ -74,6 +78,18 @@ def call(launcher: _core.Launcher, *arguments: Any) -> Any:
 def _register() -> None:
     jax.ffi.register_ffi_target(_TARGET, _core.xla_handler(False), platform="cpu")
     jax.ffi.register_ffi_target(_TARGET, _core.xla_handler(True), platform="CUDA")
+
+
+def _instantiated(launcher: TemplateLauncher, arguments: tuple[Any, ...]) -> Any:
+    """Every array counts as writable, since the kernel gets a copy of one that it writes."""
+    template = launcher.template
+    described = [
+        _placeholder(each.shape, jax.dtypes.canonicalize_dtype(each.dtype))
+        if isinstance(each, _ARRAYS) and (each.shape or template._takes_view(position))
+        else _constant(each, position)
+        for position, each in enumerate(arguments)
+    ]
+    return launcher.configure(template.instance(*described))
 
 
 def _takes_array(kernel: _core.Kernel, position: int) -> bool:
