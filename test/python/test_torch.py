@@ -1,6 +1,7 @@
 """Direct launches on tensors, and kiln.torch. The tensors are on a GPU if PyTorch has one."""
 
 import copy
+import enum
 import os
 import pickle
 import runpy
@@ -213,6 +214,20 @@ def test_a_compiled_launch_takes_any_uint64(k):
     run = compiled(lambda x: k.stretch[1, 1](x, 0.0, 2**63, x))
     run(x := tensor(1, dtype=torch.float64))
     assert x.item() == 2**63
+
+
+def test_a_compiled_launch_takes_a_bool_from_a_shape(k):
+    def run(x):
+        k.add_to.forall(len(x))(x, total := torch.zeros_like(x), 1, len(x) > 2)
+        return total
+
+    run = compiled(run, dynamic=True)
+    assert run(tensor(1, 2)).tolist() == [1, 2] and run(tensor(1, 2, 3)).tolist() == [-1, -2, -3]
+
+
+def test_an_operation_takes_an_enum(add_to):
+    add_to(tensor(1), total := tensor(0), enum.Enum("Times", {"twice": 2}).twice, False)
+    assert total.item() == 2
 
 
 def test_all_else_only_breaks_the_graph(ufuncs):

@@ -82,15 +82,17 @@ class TracedLauncher:
             elif isinstance(value, torch.Tensor):
                 read.append(value.detach())
                 source = "read"
-            elif value is None or isinstance(value, bool):
-                source = str(value)
+            elif value is None:
+                source = "None"
+            elif isinstance(value, bool | torch.SymBool):
+                source = "True" if value else "False"
             elif isinstance(value, int) and statically_known_true(value >= 2**63):
                 source = str(value)  # PyTorch's integers do not hold it.
             elif isinstance(value, int | torch.SymInt):
                 integers.append(value)
                 source = "integer"
-            elif isinstance(value, float):
-                floats.append(value)
+            elif isinstance(value, float | torch.SymFloat):
+                floats.append(float(value) if isinstance(value, torch.SymFloat) else value)
                 source = "float"
             else:
                 can_record, source = False, ""

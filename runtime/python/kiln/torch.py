@@ -8,6 +8,7 @@ twice = kiln.torch.op(
 import builtins
 import contextlib
 import dis
+import enum
 import hashlib
 import itertools
 import marshal
@@ -127,7 +128,7 @@ class Op:
         self._definition: str = _digest(schema, outputs, backward)
         self._registered = self._register(schema)
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         if keywords or len(arguments) != len(self._inputs):
             arguments = self._bind(arguments, keywords)
         # Where nothing can tell, the dispatcher is left out, which would double the cost.
@@ -142,6 +143,8 @@ class Op:
             # The dispatcher would take its value, and lose its gradient.
             if isinstance(arguments[position], torch.Tensor) and not torch.jit.is_tracing():
                 raise TypeError(f"'{self._inputs[position]}' is a number, not a tensor")
+            if isinstance(given := arguments[position], enum.Enum):
+                arguments = (*arguments[:position], given.value, *arguments[position + 1 :])
         # torch.compile's cache on disk would outlive a change to the backward pass otherwise.
         return self._registered(*arguments, _definition=self._definition)
 
