@@ -6,9 +6,11 @@
 #include "passes/Passes.h"
 #include "passes/ir/Kernels.h"
 
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 
@@ -18,6 +20,18 @@ namespace {
 bool isWrapper(const Function* function) {
   return function && isOutlined(*function) && function->hasFnAttribute(Attribute::AlwaysInline) &&
          !function->getSubprogram();
+}
+
+/// Clang keeps each parameter in memory. That is most of a wrapper's code, and every later stage
+/// would handle it once for each call. No debugger can see those variables.
+void keepInRegisters(Function& wrapper) {
+  SmallVector<AllocaInst*> variables;
+  for (Instruction& instruction : wrapper.getEntryBlock())
+    if (auto* variable = dyn_cast<AllocaInst>(&instruction);
+        variable && isAllocaPromotable(variable))
+      variables.push_back(variable);
+  DominatorTree dominators(wrapper);
+  PromoteMemToReg(variables, dominators);
 }
 
 /// Callees first, so that each body is inlined once it is final.
@@ -40,6 +54,8 @@ void inlineInto(Function& caller, DenseSet<Function*>& visited) {
       InlineFunction(*call, info, /*MergeAttributes=*/true, /*CalleeAAR=*/nullptr,
                      /*InsertLifetime=*/false);
   }
+  if (isWrapper(&caller))
+    keepInRegisters(caller);
 }
 
 } // namespace
