@@ -115,6 +115,29 @@ void check_rounding() {
     CHECK_EQ(rounded[i].bits(), Half(x[i]).bits());
 }
 
+template <class T, int Columns>
+[[kiln::kernel]] void count_up(view<T, 2> x, view<T, 2> first) {
+  const auto old = kiln::load<64, Columns>(x, {0, 0});
+  store(x, {0, 0}, cast<T>(old + 1));
+  store(x, {0, 0}, cast<T>(kiln::load<64, Columns>(x, {0, 0}) + 1));
+  store(first, {0, 0}, old);
+}
+
+/// Here one lane stores what another loads.
+template <class T, int Columns>
+void check_updates_in_place() {
+  matrix<T> x(64, Columns, layout::packed), first(64, Columns, layout::packed);
+  kiln::launch(count_up<T, Columns>, {.block = 128}, x.on_device(), first.on_device());
+  for (int i = 0; i < 64; ++i) {
+    for (int j = 0; j < Columns; ++j) {
+      first(i, j) = x(i, j);
+      x(i, j) = T(x(i, j) + 2);
+    }
+  }
+  CHECK_EQ(x.differences(), 0);
+  CHECK_EQ(first.differences(), 0);
+}
+
 int main(int argc, char** argv) {
   const int rounds = rounds_of(argc, argv);
   check_moves<kiln::float16, 64, 32>(rounds);
@@ -123,6 +146,8 @@ int main(int argc, char** argv) {
   check_moves<float, 64, 1>(rounds);
   check_moves<kiln::bfloat16, 64, 16, true>(rounds);
   check_moves<double, 64, 8, true>(rounds);
+  check_updates_in_place<kiln::float16, 32>();
+  check_updates_in_place<float, 1>();
   check_arithmetic();
   check_rounding<kiln::float16>();
   check_rounding<kiln::bfloat16>();

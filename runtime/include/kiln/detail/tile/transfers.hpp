@@ -109,6 +109,16 @@ KILN_DETAIL_INLINE void store_packets(window<T, Rows, Columns> to,
   }
 }
 
+template <class T, int Rows, int Columns>
+KILN_DETAIL_INLINE void store_held(window<T, Rows, Columns> to, const held<T, Rows, Columns>& mine,
+                                   thread_place place) noexcept {
+  if constexpr (Rows > 1 && Columns > 1 && fits_packets<T>)
+    if (to.has_aligned_rows(stored_at_once<T, Columns> * sizeof(T)) && to.columns.count == Columns)
+        [[likely]]
+      return tiling::store_packets(to, mine, place);
+  tiling::store_singly(to, mine, place);
+}
+
 } // namespace detail::tiling
 
 /// The elements of `from` whose first is `at`. Those outside it are `fill`.
@@ -163,13 +173,14 @@ KILN_DETAIL_INLINE void store(view<To, 2, Layout> to, position at,
     KILN_DETAIL_REFUSE_OTHER_ELEMENTS(To, T) {
   namespace tiling = detail::tiling;
   if constexpr (std::is_same_v<To, T>) {
-    const tiling::window<T, Rows, Columns> part(to, at);
-    const auto place = tiling::thread_place::mine();
-    if constexpr (Rows > 1 && Columns > 1 && tiling::fits_packets<T>)
-      if (part.has_aligned_rows(tiling::stored_at_once<T, Columns> * sizeof(T)) &&
-          part.columns.count == Columns) [[likely]]
-        return tiling::store_packets(part, tiling::access::of(from), place);
-    tiling::store_singly(part, tiling::access::of(from), place);
+    // One lane may store what another has loaded, or is going to load.
+    constexpr bool crosses_lanes = Columns == 1 || tiling::stored_at_once<T, Columns> != 2;
+    if constexpr (crosses_lanes)
+      syncwarp();
+    tiling::store_held(tiling::window<T, Rows, Columns>(to, at), tiling::access::of(from),
+                       tiling::thread_place::mine());
+    if constexpr (crosses_lanes)
+      syncwarp();
   }
 }
 
