@@ -71,11 +71,25 @@ bool emptyUncalledBodies(Module& module) {
   return changed;
 }
 
+/// Clang destroys a temporary of `?:`, `&&` or `||` only if such a flag says that it was made. The
+/// user's own `bool`s are bytes.
+bool isCleanupFlag(const Value* address) {
+  const auto* variable = dyn_cast<AllocaInst>(address);
+  return variable && variable->getAllocatedType()->isIntegerTy(1);
+}
+
 /// The first pipeline that begins, after `first` has, while that has not ended.
 const CallBase* findNestedPipeline(const CallBase& first) {
+  using Flags = SmallPtrSet<const Value*, 4>;
+  DenseMap<const Instruction*, Flags> raisedAt; // on every way from `first`
   SmallVector<const Instruction*> starts = {first.getNextNode()};
-  DenseSet<const BasicBlock*> seen;
   while (!starts.empty()) {
+    Flags raised = raisedAt[starts.back()];
+    const auto goOn = [&](const BasicBlock* next) {
+      const auto [known, isNew] = raisedAt.try_emplace(&next->front(), raised);
+      if (isNew || known->second.remove_if([&](const Value* flag) { return !raised.count(flag); }))
+        starts.push_back(&next->front());
+    };
     for (const Instruction* at = starts.pop_back_val(); at; at = at->getNextNode()) {
       const auto* call = dyn_cast<CallBase>(at);
       const StringRef callee = call ? call->getCalledOperand()->getName() : "";
@@ -83,10 +97,20 @@ const CallBase* findNestedPipeline(const CallBase& first) {
         return call;
       if (callee == tiles::endPipeline)
         break;
-      if (at->isTerminator())
-        for (const BasicBlock* next : successors(at))
-          if (seen.insert(next).second)
-            starts.push_back(&next->front());
+      if (const auto* store = dyn_cast<StoreInst>(at);
+          store && isCleanupFlag(store->getPointerOperand())) {
+        if (store->getValueOperand() == ConstantInt::getTrue(at->getContext()))
+          raised.insert(store->getPointerOperand());
+        else
+          raised.erase(store->getPointerOperand());
+      }
+      const auto* branch = dyn_cast<BranchInst>(at);
+      const auto* test =
+          branch && branch->isConditional() ? dyn_cast<LoadInst>(branch->getCondition()) : nullptr;
+      if (test && raised.contains(test->getPointerOperand()))
+        goOn(branch->getSuccessor(0));
+      else if (at->isTerminator())
+        for_each(successors(at), goOn);
     }
   }
   return nullptr;

@@ -37,6 +37,9 @@ void elements(tile<float, 64, 32> c, tile<float, 64, 8> narrow, view<float, 2> o
   store(wide, c);                                    // parse-error {{the shared tile has another shape}}
   kiln::load<64, 8>(line, 0);                        // parse-error {{one row or one column}}
   (void)(c + wide);                                  // parse-error {{a shared tile has no arithmetic}}
+  store(out, {0, 0}, c * in);                        // parse-error {{these elements have no '*'}}
+  c += in;                                           // parse-error {{these elements have no '+='}}
+  reduce_rows(c, [](float x) { return x; });         // parse-error {{combines two elements}}
   map([](float x) { return x; }, c);                 // parse-error {{map's last argument}}
   map(c, [](float) {});                              // parse-error {{map's last argument}}
   map(c, [](float& x) { return ++x; });              // parse-error {{map's last argument}}
@@ -76,6 +79,14 @@ void thin(shared_tile<bfloat16, 8, 8> /*rows of 16 bytes*/) {}
   for (auto a : kiln::pipeline(kiln::tiles<8, 8>(x).row(0)))
     for (auto b : kiln::pipeline(kiln::tiles<8, 8>(x).row(1))) // place-error {{begins while another still exists}}
       x(0, 0) = a(0, 0) + b(0, 0);
+}
+
+[[kiln::kernel]] void one_after_another(view<float, 2> x, bool wanted) {
+  const auto first = [](auto&& steps) { return (*steps.begin())(0, 0); };
+  x(0, 0) = wanted ? first(kiln::pipeline(kiln::tiles<8, 8>(x).row(1))) : 0;
+  x(0, 1) = wanted && first(kiln::pipeline(kiln::tiles<8, 8>(x).row(2))) > 0;
+  x(0, 2) = wanted ? first(kiln::pipeline(kiln::tiles<8, 8>(x).row(3))) +
+                     first(kiln::pipeline(kiln::tiles<8, 8>(x).row(4))) : 0; // place-error {{begins while another still exists}}
 }
 
 [[kiln::kernel]] void large(view<float, 2> x) { // place-error {{need 262144 bytes of shared memory}}

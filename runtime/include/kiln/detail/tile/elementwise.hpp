@@ -65,6 +65,11 @@ inline constexpr bool applies<0, Function, Operands...> = requires(const Functio
   requires element<std::remove_cvref_t<decltype(function(tiling::element_of(operands, 0, 0)...))>>;
 };
 
+template <class Function, class T>
+concept combines = requires(const Function& function, T total, const T& next) {
+  static_cast<T>(function(total, next));
+};
+
 template <class A, class B>
 concept has_tile = is_tile<A> || is_tile<B>;
 
@@ -139,32 +144,55 @@ KILN_DETAIL_INLINE tile<To, Rows, Columns> cast(const tile<From, Rows, Columns>&
 #define KILN_DETAIL_REFUSE_SHARED(A, B)                                                            \
   KILN_DETAIL_REFUSE_IF("a shared tile has no arithmetic; take it into registers with kiln::load", \
                         KILN_DETAIL_HAS_SHARED(A, B))
-#define KILN_DETAIL_TILE_OPERATOR(OPERATOR)                                                        \
+#define KILN_DETAIL_REFUSE_OTHER_ELEMENTS(OPERATOR, FITS)                                          \
+  KILN_DETAIL_REFUSE_IF("these elements have no '" OPERATOR "'; take a view into registers with "  \
+                        "kiln::load, or convert the elements with kiln::cast",                     \
+                        !detail::tiling::is_shared<A> && !detail::tiling::is_shared<B> && !FITS)
+#define KILN_DETAIL_TILE_OPERATOR(OPERATOR, NAME)                                                  \
+  namespace detail::tiling {                                                                       \
+  template <class A, class B>                                                                      \
+  concept can_##NAME = requires(const A& a, const B& b) {                                          \
+    tiling::element_of(a, 0, 0) OPERATOR tiling::element_of(b, 0, 0);                              \
+  };                                                                                               \
+  template <class A, class B>                                                                      \
+  concept can_##NAME##_in_place =                                                                  \
+      requires(A& a, const B& b) { a OPERATOR## = tiling::element_of(b, 0, 0); };                  \
+  }                                                                                                \
   template <class A, class B>                                                                      \
     requires detail::tiling::has_tile<A, B>                                                        \
   KILN_DETAIL_INLINE auto operator OPERATOR(const A& a, const B& b)                                \
-      KILN_DETAIL_REFUSE_OTHER_SHAPES(A, B) KILN_DETAIL_REFUSE_SHARED(A, B) {                      \
-    if constexpr (!KILN_DETAIL_HAS_SHARED(A, B))                                                   \
+      KILN_DETAIL_REFUSE_OTHER_SHAPES(A, B) KILN_DETAIL_REFUSE_SHARED(A, B)                        \
+          KILN_DETAIL_REFUSE_OTHER_ELEMENTS(#OPERATOR, (detail::tiling::can_##NAME<A, B>)) {       \
+    if constexpr (detail::tiling::can_##NAME<A, B>)                                                \
       return detail::tiling::apply([](const auto& x, const auto& y) { return x OPERATOR y; }, a,   \
                                    b);                                                             \
+    else if constexpr (detail::tiling::is_tile<A>) /* so that no second error follows */           \
+      return a;                                                                                    \
+    else                                                                                           \
+      return b;                                                                                    \
   }                                                                                                \
-  template <class T, int Rows, int Columns, class B>                                               \
-  KILN_DETAIL_INLINE tile<T, Rows, Columns>& operator OPERATOR## = (tile<T, Rows, Columns> & a,    \
+  template <class A, int Rows, int Columns, class B>                                               \
+  KILN_DETAIL_INLINE tile<A, Rows, Columns>& operator OPERATOR## = (tile<A, Rows, Columns> & a,    \
                                                                     const B& b)                    \
-      KILN_DETAIL_REFUSE_SHARED(T, B) KILN_DETAIL_REFUSE_IF(                                       \
+      KILN_DETAIL_REFUSE_SHARED(A, B) KILN_DETAIL_REFUSE_IF(                                       \
           "the tile on the right must have the shape of that on the left, or "                     \
           "be a single row or column of it",                                                       \
-          !detail::tiling::broadcast<tile<T, Rows, Columns>, B> ||                                 \
-              (detail::tiling::rows_of<B> > Rows) || (detail::tiling::columns_of<B> > Columns)) {  \
-    return a = detail::tiling::generate<tile<T, Rows, Columns>>([&](int row, int column) {         \
-             T each = detail::tiling::element_of(a, row, column);                                  \
-             return each OPERATOR## = detail::tiling::element_of(b, row, column);                  \
-           });                                                                                     \
+          !detail::tiling::broadcast<tile<A, Rows, Columns>, B> ||                                 \
+              (detail::tiling::rows_of<B> > Rows) || (detail::tiling::columns_of<B> > Columns))    \
+          KILN_DETAIL_REFUSE_OTHER_ELEMENTS(#OPERATOR "=",                                         \
+                                            (detail::tiling::can_##NAME##_in_place<A, B>)) {       \
+    if constexpr (detail::tiling::can_##NAME##_in_place<A, B>)                                     \
+      a = detail::tiling::generate<tile<A, Rows, Columns>>([&](int row, int column) {              \
+        A each = detail::tiling::element_of(a, row, column);                                       \
+        return each OPERATOR## = detail::tiling::element_of(b, row, column);                       \
+      });                                                                                          \
+    return a;                                                                                      \
   }
-KILN_DETAIL_TILE_OPERATOR(+)
-KILN_DETAIL_TILE_OPERATOR(-)
-KILN_DETAIL_TILE_OPERATOR(*)
-KILN_DETAIL_TILE_OPERATOR(/)
+KILN_DETAIL_TILE_OPERATOR(+, add)
+KILN_DETAIL_TILE_OPERATOR(-, subtract)
+KILN_DETAIL_TILE_OPERATOR(*, multiply)
+KILN_DETAIL_TILE_OPERATOR(/, divide)
+#undef KILN_DETAIL_REFUSE_OTHER_ELEMENTS
 #undef KILN_DETAIL_TILE_OPERATOR
 #undef KILN_DETAIL_REFUSE_SHARED
 #undef KILN_DETAIL_HAS_SHARED
@@ -179,13 +207,15 @@ KILN_DETAIL_INLINE auto operator-(const tile<T, Rows, Columns>& a) {
 /// Combines the elements of each row. `combine` must be associative and commutative.
 template <class T, int Rows, int Columns, class Combine>
 KILN_DETAIL_INLINE tile<T, Rows, 1> reduce_rows(const tile<T, Rows, Columns>& whole,
-                                                const Combine& combine) {
+                                                const Combine& combine)
+    KILN_DETAIL_REFUSE_IF("reduce_rows takes a function that combines two elements into one",
+                          !detail::tiling::combines<Combine, T>) {
   __kiln_use_tiles();
   const auto& mine = detail::tiling::access::of(whole);
   return detail::tiling::generate<tile<T, Rows, 1>>(
       [&](int row, int) __attribute__((always_inline)) {
         T total = mine(row, 0);
-        if constexpr (Columns > 1) {
+        if constexpr (Columns > 1 && detail::tiling::combines<Combine, T>) {
           T odd = mine(row, 1); // a second chain hides the latency of the first
           KILN_DETAIL_EACH_REGISTER
           for (int column = 2; column < mine.columns; column += 2) {
