@@ -26,6 +26,7 @@ ModulePassManager buildDevicePipeline(Build build) {
   Step::stage(Stage::Legalize, {
     dropCpuOnly,
     foldGpuTarget,
+    orderCarries,
     preferLibdevice, // early, since the bodies that it drops are for the host
     stripInstrumentation,
     relaxFloatingPoint,

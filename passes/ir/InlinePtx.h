@@ -4,6 +4,7 @@
 //   %y = call float asm "ex2.approx.f32 $0, $1;", "=f,f"(float %x) memory(none) "kiln-ptx"="none"
 #pragma once
 
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Instructions.h"
 
 #include <kiln/detail/ptx_layout.hpp>
@@ -18,6 +19,9 @@ using PtxEffects = detail::ptx_effects;
 std::optional<PtxEffects> effectsOfPtx(const llvm::Instruction& instruction);
 inline bool isInlinePtx(const llvm::Instruction& instruction) {
   return effectsOfPtx(instruction).has_value();
+}
+inline const llvm::InlineAsm& assemblyOf(const llvm::CallInst& statement) {
+  return *llvm::cast<llvm::InlineAsm>(statement.getCalledOperand());
 }
 llvm::SmallVector<llvm::CallInst*> inlinePtxIn(llvm::Function& function);
 

@@ -1,5 +1,7 @@
 #include "passes/ptx/Effects.h"
 
+#include "passes/ptx/Carries.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -65,7 +67,9 @@ public:
     for (const StringRef line : text.lines)
       read(line);
     // An empty text is meant to hold its operands in place.
-    if (text.lines.empty() || leavesCarry)
+    if (text.lines.empty())
+      raise(PtxEffects::ordered);
+    if (const CarryUse carry = carryUseOf(text.joined()); carry.takes || carry.offers)
       raise(PtxEffects::ordered);
     if (depth != 0)
       raise(PtxEffects::any);
@@ -91,8 +95,7 @@ private:
   }
 
   void readInstruction(StringRef line) {
-    const bool isGuarded = line.starts_with("@");
-    if (isGuarded) {
+    if (line.starts_with("@")) {
       const auto [guard, rest] = line.ltrim("@! ").split(' ');
       readNames(guard);
       line = rest;
@@ -101,17 +104,6 @@ private:
         line.take_until([](char each) { return StringRef(" ;$%{[").contains(each); });
     raise(effectsOfOpcode(opcode));
     readNames(line.drop_front(opcode.size()));
-
-    // The carry flag may come from another statement, or be meant for one.
-    if (is_contained({"addc", "subc", "madc"}, opcode.split('.').first)) {
-      if (!hasCarry)
-        raise(PtxEffects::ordered);
-      leavesCarry = false;
-    }
-    if (is_contained(split(opcode, '.'), "cc")) {
-      hasCarry |= !isGuarded;
-      leavesCarry = true;
-    }
   }
 
   void readNames(StringRef operands) {
@@ -130,8 +122,6 @@ private:
   StringSet<> declared;
   StringSet<> families; ///< `t` for `.reg .b32 t<4>`
   int depth = 0;
-  bool hasCarry = false;
-  bool leavesCarry = false;
 };
 
 } // namespace

@@ -43,8 +43,7 @@ std::string inUsersSyntax(StringRef text) {
 
 class Importer {
 public:
-  explicit Importer(CallInst& call)
-      : call(call), assembly(*cast<InlineAsm>(call.getCalledOperand())), builder(&call) {}
+  explicit Importer(CallInst& call) : call(call), assembly(assemblyOf(call)), builder(&call) {}
 
   Error run() {
     for (const InlineAsm::ConstraintInfo& constraint : assembly.ParseConstraints())
@@ -102,9 +101,15 @@ private:
     if (!type->isFloatTy() && !type->isDoubleTy() && !type->isPointerTy())
       type = builder.getIntNTy(8 * bytes);
     operands.emplace_back(static_cast<unsigned>(registers.size()));
-    registers.push_back(
-        {type, input ? builder.CreateZExtOrBitCast(input, type) : nullptr, isOutput});
+    registers.push_back({type, input ? convert(input, type) : nullptr, isOutput});
     return Error::success();
+  }
+
+  /// Between types that fill the same number of bytes.
+  Value* convert(Value* value, Type* type) {
+    return value->getType()->isIntegerTy() && type->isIntegerTy()
+               ? builder.CreateZExtOrTrunc(value, type)
+               : builder.CreateBitCast(value, type);
   }
 
   Error addImmediate(const Value& input) {
@@ -135,7 +140,7 @@ private:
       return;
     Value* whole = PoisonValue::get(call.getType());
     for (const unsigned position : seq<unsigned>(results.size())) {
-      Value* const result = builder.CreateTruncOrBitCast(results[position], typeOfResult(position));
+      Value* const result = convert(results[position], typeOfResult(position));
       whole = results.size() == 1 ? result : builder.CreateInsertValue(whole, result, position);
     }
     call.replaceAllUsesWith(whole);

@@ -5,7 +5,6 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
 
@@ -15,10 +14,6 @@ namespace kiln {
 namespace {
 
 constexpr StringLiteral opening = "// inline PTX ";
-
-const InlineAsm& assemblyOf(const CallInst& statement) {
-  return *cast<InlineAsm>(statement.getCalledOperand());
-}
 
 std::string labelFor(const CallInst& statement) {
   std::string written;

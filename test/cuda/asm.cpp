@@ -97,7 +97,11 @@ __global__ void snippets(results* all, const float* in, unsigned* count) {
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half_bits) : "f"(1.f));
   __half2 pair;
   asm("mov.b32 %0, {%1, %2};" : "=r"(pair) : "h"(half_bits), "h"(__float2half(2.f)));
-  memcpy(&out.packed, &pair, 4);
+  [[gnu::vector_size(4)]] _Float16 halves;
+  memcpy(&halves, &pair, 4);
+  asm("neg.f16x2 %0, %0;" : "+r"(halves));
+  halves = -halves;
+  memcpy(&out.packed, &halves, 4);
   asm("{ .reg .b64 low; mov.b128 {low, %0}, %1; }" : "=l"(out.upper) : "q"(static_cast<__int128>(t) << 65));
 
   // Clang reads this twice, to see whether it declares something.

@@ -11,7 +11,6 @@
 #include "passes/gpu/workarounds/PtxConstants.h"
 #include "passes/gpu/workarounds/Workarounds.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -30,17 +29,15 @@ bool mayBoundResult(const PtxInstruction& instruction, const PtxFunction& functi
 
 PtxRegisters registersWithRange(const PtxFunction& function) {
   SetVector<StringRef> bounded;
-  DenseMap<StringRef, SmallVector<const PtxInstruction*, 2>> users;
+  PtxLinks passedTo;
   for (const PtxInstruction& instruction : function.instructions) {
     if (mayBoundResult(instruction, function))
       bounded.insert_range(instruction.results);
     else if (instruction.name() != "ld" && instruction.name() != "setp")
       for (const StringRef source : instruction.sources)
-        users[source].push_back(&instruction);
+        append_range(passedTo[source], instruction.results);
   }
-  for (size_t next = 0; next < bounded.size(); ++next)
-    for (const PtxInstruction* user : users.lookup(bounded[next]))
-      bounded.insert_range(user->results);
+  spreadAlong(passedTo, bounded);
   return {from_range, bounded};
 }
 

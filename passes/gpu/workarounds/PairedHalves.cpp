@@ -12,7 +12,6 @@
 #include "passes/gpu/workarounds/PtxFunction.h"
 #include "passes/gpu/workarounds/Workarounds.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -44,26 +43,22 @@ bool leavesSources(const PtxInstruction& instruction) {
 
 /// The registers whose bits `ptxas` may keep in a place that it overwrites.
 struct Endangered {
-  explicit Endangered(const PtxFunction& function) {
-    PtxRegisters written;
-    DenseMap<StringRef, SmallVector<StringRef, 2>> sharesBits;
+  explicit Endangered(const PtxFunction& function) : rewritten(rewrittenRegisters(function)) {
+    PtxLinks sharesBits;
     for (const PtxInstruction& instruction : function.instructions) {
       if (!leavesSources(instruction))
         selected.insert_range(instruction.sources);
+      if (!passesBits(instruction))
+        continue;
       for (const StringRef result : instruction.results) {
-        if (!written.insert(result).second || !instruction.guard.empty())
-          rewritten.insert(result);
-        if (!passesBits(instruction))
-          continue;
         for (const StringRef source : instruction.sources) {
           sharesBits[source].push_back(result);
           sharesBits[result].push_back(source);
         }
       }
     }
-    for (SetVector<StringRef>* found : {&selected, &rewritten})
-      for (size_t next = 0; next < found->size(); ++next)
-        found->insert_range(sharesBits.lookup((*found)[next]));
+    spreadAlong(sharesBits, selected);
+    spreadAlong(sharesBits, rewritten);
   }
 
   /// A running sum is safe: what next writes it must follow the operation anyway.

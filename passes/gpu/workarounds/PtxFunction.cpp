@@ -79,6 +79,14 @@ void applyEdits(const PtxFunction& function, const char*& copied, std::string& r
     if (each.before.empty() && each.replacement.empty() && each.after.empty())
       continue;
     result.append(std::exchange(copied, each.text.end()), each.text.begin());
+    if (!each.usersText.empty()) {
+      // The user's text may open a scope that a later statement closes.
+      result += each.before.empty() ? "" : "{ " + each.before + "}\n";
+      result += each.usersText;
+      result += each.after.empty() ? "" : "\n\t{ " + each.after + "}";
+      copied = each.usersText.end();
+      continue;
+    }
     const std::string middle =
         each.replacement.empty() ? each.text.str() : (each.guard + " " + each.replacement).str();
     const bool hasScope = !each.before.empty() || !each.after.empty();
@@ -131,6 +139,21 @@ void PtxInstruction::shieldResults() {
     before += ".reg .b64 %long; ";
 }
 
+void spreadAlong(const PtxLinks& links, SetVector<StringRef>& registers) {
+  for (size_t next = 0; next < registers.size(); ++next)
+    registers.insert_range(links.lookup(registers[next]));
+}
+
+SetVector<StringRef> rewrittenRegisters(const PtxFunction& function) {
+  PtxRegisters written;
+  SetVector<StringRef> rewritten;
+  for (const PtxInstruction& instruction : function.instructions)
+    for (const StringRef result : instruction.results)
+      if (!written.insert(result).second || !instruction.guard.empty())
+        rewritten.insert(result);
+  return rewritten;
+}
+
 unsigned registerBits(StringRef name) {
   if (name.empty() || !isDigit(name.back()))
     return 0;
@@ -149,6 +172,8 @@ std::string rewritePtx(StringRef ptx, function_ref<void(PtxFunction&)> edit) {
   PtxFunction function;
   int depth = 0; // of braces, in a function's body
   const char* endOfUsersText = ptx.begin();
+  const char* startOfBody = nullptr;
+  SmallVector<size_t> labelled; // places among the instructions
   for (const StringRef line : split(ptx, '\n')) {
     if (line.begin() < endOfUsersText)
       continue;
@@ -162,15 +187,22 @@ std::string rewritePtx(StringRef ptx, function_ref<void(PtxFunction&)> edit) {
       if (code.contains(".entry ") || code.contains(".func "))
         function.isKernel = code.contains(".entry ");
       depth = code == "{";
+      startOfBody = code.end();
       continue;
     }
+    if (code.rtrim().ends_with(":"))
+      labelled.push_back(function.instructions.size());
     depth += static_cast<int>(code.count('{')) - static_cast<int>(code.count('}'));
     for (size_t end = 0; (end = code.find(';')) != StringRef::npos; code = code.substr(end + 1))
       addStatement(code.take_front(end + 1), function);
     if (depth == 0) {
+      for (const size_t place : std::exchange(labelled, {}))
+        if (place < function.instructions.size())
+          function.instructions[place].followsLabel = true;
       edit(function);
+      result.append(std::exchange(copied, startOfBody), startOfBody).append(function.prologue);
       applyEdits(function, copied, result);
-      function.instructions.clear();
+      function = {};
     }
   }
   return result.append(copied, ptx.end());

@@ -3,6 +3,7 @@
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -24,8 +25,10 @@ struct PtxInstruction {
   /// The user's PTX is left as written. A whole statement of it counts as one instruction without
   /// text or opcode, which stands before it.
   llvm::StringRef usersText = {};
+  bool followsLabel = false;
 
-  /// Instructions to put before and after it. They share a scope, so they may declare registers.
+  /// Instructions to put before and after it, which may declare registers. They share a scope,
+  /// unless the user's PTX is between them.
   std::string before = {};
   std::string after = {};
   std::string replacement = {}; ///< without the guard; empty to keep the instruction
@@ -56,9 +59,20 @@ class PtxFunction {
 public:
   bool isKernel = false;
   std::vector<PtxInstruction> instructions;
+  /// Declarations and instructions to put at its start.
+  std::string prologue;
 };
 
 using PtxRegisters = llvm::DenseSet<llvm::StringRef>;
+
+/// Leads from each register to some others.
+using PtxLinks = llvm::DenseMap<llvm::StringRef, llvm::SmallVector<llvm::StringRef, 2>>;
+
+/// Adds all that can be reached from `registers`.
+void spreadAlong(const PtxLinks& links, llvm::SetVector<llvm::StringRef>& registers);
+
+/// The registers that are written more than once, or under a guard.
+llvm::SetVector<llvm::StringRef> rewrittenRegisters(const PtxFunction& function);
 
 /// 1 for a predicate; zero for anything but one of LLVM's registers.
 unsigned registerBits(llvm::StringRef name);

@@ -1,7 +1,5 @@
 #include "passes/gpu/workarounds/PtxVisibleBits.h"
 
-#include "llvm/ADT/DenseMap.h"
-
 using namespace llvm;
 
 namespace kiln {
@@ -33,7 +31,7 @@ bool changesSign(const PtxInstruction& instruction) {
 
 SetVector<StringRef> registersWithVisibleBits(const PtxFunction& function, StringRef type) {
   SetVector<StringRef> visible;
-  DenseMap<StringRef, SmallVector<StringRef>> copiedFrom;
+  PtxLinks copiedFrom;
   for (const PtxInstruction& instruction : function.instructions) {
     if (handsBitsOn(instruction, type) && !instruction.results.empty())
       for (const StringRef result : instruction.results)
@@ -41,14 +39,13 @@ SetVector<StringRef> registersWithVisibleBits(const PtxFunction& function, Strin
     else if (!isArithmetic(instruction, type))
       visible.insert_range(instruction.sources);
   }
-  for (size_t next = 0; next < visible.size(); ++next)
-    visible.insert_range(copiedFrom.lookup(visible[next]));
+  spreadAlong(copiedFrom, visible);
   return visible;
 }
 
 PtxRegisters registersWithBitsOfHalves(const PtxFunction& function) {
   SetVector<StringRef> found;
-  DenseMap<StringRef, SmallVector<StringRef>> passedTo;
+  PtxLinks passedTo;
   for (const PtxInstruction& instruction : function.instructions) {
     if (instruction.isFloating() && instruction.opcode.contains("f16"))
       found.insert_range(instruction.results);
@@ -56,8 +53,7 @@ PtxRegisters registersWithBitsOfHalves(const PtxFunction& function) {
       for (const StringRef source : instruction.sources)
         append_range(passedTo[source], instruction.results);
   }
-  for (size_t next = 0; next < found.size(); ++next)
-    found.insert_range(passedTo.lookup(found[next]));
+  spreadAlong(passedTo, found);
   return {found.begin(), found.end()};
 }
 

@@ -10,7 +10,6 @@
 #include "passes/gpu/workarounds/PtxFunction.h"
 #include "passes/gpu/workarounds/Workarounds.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -37,7 +36,7 @@ std::string hiddenZero(unsigned bits) {
 void hideZerosOfMaskedSelects(PtxFunction& function) {
   SetVector<StringRef> masked;
   PtxRegisters zeros;
-  DenseMap<StringRef, SmallVector<StringRef, 2>> copiedFrom;
+  PtxLinks copiedFrom;
   for (const PtxInstruction& instruction : function.instructions) {
     if (instruction.name() == "and")
       masked.insert_range(instruction.sources);
@@ -47,14 +46,9 @@ void hideZerosOfMaskedSelects(PtxFunction& function) {
       for (const StringRef result : instruction.results)
         append_range(copiedFrom[result], instruction.sources);
   }
-  for (size_t next = 0; next < masked.size(); ++next)
-    masked.insert_range(copiedFrom.lookup(masked[next]));
+  spreadAlong(copiedFrom, masked);
 
-  PtxRegisters written, rewritten;
-  for (const PtxInstruction& instruction : function.instructions)
-    for (const StringRef result : instruction.results)
-      if (!written.insert(result).second)
-        rewritten.insert(result);
+  const SetVector<StringRef> rewritten = rewrittenRegisters(function);
   const auto isZero = [&](StringRef operand) {
     return spellsZero(operand) || (zeros.contains(operand) && !rewritten.contains(operand));
   };

@@ -9,7 +9,6 @@
 #include "passes/gpu/workarounds/PtxFunction.h"
 #include "passes/gpu/workarounds/Workarounds.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -27,7 +26,7 @@ StringRef highHalfOf(const PtxInstruction& instruction) {
 
 SetVector<StringRef> registersThatDependOnThread(const PtxFunction& function) {
   SetVector<StringRef> found;
-  DenseMap<StringRef, SmallVector<StringRef, 2>> passedTo;
+  PtxLinks passedTo;
   for (const PtxInstruction& instruction : function.instructions) {
     if (instruction.text.contains("%tid.x") || instruction.text.contains("%laneid"))
       found.insert_range(instruction.results);
@@ -37,8 +36,7 @@ SetVector<StringRef> registersThatDependOnThread(const PtxFunction& function) {
       for (const StringRef source : instruction.sources)
         append_range(passedTo[source], instruction.results);
   }
-  for (size_t next = 0; next < found.size(); ++next)
-    found.insert_range(passedTo.lookup(found[next]));
+  spreadAlong(passedTo, found);
   return found;
 }
 
