@@ -9,6 +9,7 @@
 #include "passes/Passes.h"
 #include "passes/analysis/Descriptions.h"
 #include "passes/ir/Diagnostic.h"
+#include "passes/ir/Symbols.h"
 #include "passes/rewrite/PassDown.h"
 #include "passes/tiles/Tiles.h"
 
@@ -114,13 +115,12 @@ Argument& addParameter(Function& kernel, size_t maps) {
 }
 
 Value* dynamicSharedMemory(IRBuilder<>& builder, Module& module) {
-  constexpr StringLiteral name = "kiln_dynamic_shared_memory"; // as in gpu/library/Cooperation.cpp
-  GlobalVariable* memory = module.getNamedGlobal(name);
+  GlobalVariable* memory = module.getNamedGlobal(dynamicSharedName);
   if (!memory) {
-    memory =
-        new GlobalVariable(module, ArrayType::get(builder.getInt8Ty(), 0),
-                           /*isConstant=*/false, GlobalValue::ExternalLinkage, nullptr, name,
-                           nullptr, GlobalValue::NotThreadLocal, NVPTXAS::ADDRESS_SPACE_SHARED);
+    memory = new GlobalVariable(module, ArrayType::get(builder.getInt8Ty(), 0),
+                                /*isConstant=*/false, GlobalValue::ExternalLinkage, nullptr,
+                                dynamicSharedName, nullptr, GlobalValue::NotThreadLocal,
+                                NVPTXAS::ADDRESS_SPACE_SHARED);
     memory->setAlignment(Align(16));
   }
   return memory;

@@ -6,6 +6,7 @@
 //
 //   @kiln_dynamic_shared_memory = external addrspace(3) global [0 x i8], align 128  ; after
 #include "passes/Passes.h"
+#include "passes/ir/Symbols.h"
 #include "passes/rewrite/Rewriting.h"
 
 #include "llvm/Analysis/AssumeBundleQueries.h"
@@ -16,7 +17,7 @@ namespace kiln {
 
 void alignDynamicShared(Module& module, ModuleAnalysisManager& /*analyses*/) {
   Function* primitive = module.getFunction("__kiln_dynamic_shared");
-  GlobalVariable* memory = module.getNamedGlobal("kiln_dynamic_shared_memory");
+  GlobalVariable* memory = module.getNamedGlobal(dynamicSharedName);
   if (!primitive || !memory)
     return;
   for (CallBase* call : callsOf(*primitive))

@@ -37,6 +37,15 @@ function& prepare(const context& where, const kernel& given, kernel& target) {
   return loaded;
 }
 
+void make_room(function& loaded, const core::kernel& description, launch_shape& shape) {
+  if (shape.has_clusters()) [[unlikely]]
+    require_clusters(loaded, description);
+  if (description.tiles) [[unlikely]]
+    add_tile_memory(description, loaded.limits, shape);
+  if (shape.shared_bytes > loaded.allowed_shared_bytes) [[unlikely]]
+    allow_large_shared_memory(loaded);
+}
+
 } // namespace
 
 void launch(context& where, kernel& given, const launch_request& request, void* block) {
@@ -48,12 +57,7 @@ void launch(context& where, kernel& given, const launch_request& request, void* 
   auto shape = resolve_shape(description, request, loaded.limits);
   if (!shape)
     return;
-  if (shape->has_clusters()) [[unlikely]]
-    require_clusters(loaded, description);
-  if (description.tiles) [[unlikely]]
-    add_tile_memory(description, loaded.limits, *shape);
-  if (shape->shared_bytes > loaded.allowed_shared_bytes) [[unlikely]]
-    allow_large_shared_memory(loaded);
+  make_room(loaded, description, *shape);
   if (needs_resident_limit(description, request)) [[unlikely]]
     fit_resident(description, request, resident_limit(loaded, *shape), *shape);
   check_pointers(where, given, *shape, block);
@@ -75,12 +79,7 @@ index_t max_resident_blocks(const context& where, kernel& given, const launch_re
   kernel& target = linked(given, backend_kind::cuda);
   function& loaded = prepare(where, given, target);
   launch_shape shape = *resolve_shape(target.description, request, loaded.limits);
-  if (shape.has_clusters())
-    require_clusters(loaded, target.description);
-  if (target.description.tiles)
-    add_tile_memory(target.description, loaded.limits, shape);
-  if (shape.shared_bytes > loaded.allowed_shared_bytes)
-    allow_large_shared_memory(loaded);
+  make_room(loaded, target.description, shape);
   return resident_limit(loaded, shape);
 }
 
