@@ -25,8 +25,9 @@ set(environment
 kiln_add_program_test(python COMMAND ${pytest} -k "not test_install and not test_compile"
   PROPERTIES ENVIRONMENT "${environment}")
 kiln_add_program_test(python_jax COMMAND "${Python_EXECUTABLE}" -m pytest "${with_jax}"
-  PROPERTIES ENVIRONMENT "${environment}")
-add_test(NAME python_frameworks COMMAND "${Python_EXECUTABLE}" -m pytest ${with_frameworks})
+  -k "not test_compile" PROPERTIES ENVIRONMENT "${environment}")
+add_test(NAME python_frameworks COMMAND "${Python_EXECUTABLE}" -m pytest ${with_frameworks}
+  "${with_jax}::test_compile_a_template_for_the_traced_types")
 set_tests_properties(python_frameworks PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")
 # These spend their time in the compiler, so they are not repeated on the emulator.
 add_test(NAME python_compile COMMAND ${pytest} -k test_compile)

@@ -48,7 +48,7 @@ def test_constants_and_shapes_tell_launches_apart(k):
 
 
 @pytest.mark.skipif("KILN_PLUGIN" not in os.environ, reason="needs the plugin")
-def test_a_template_is_built_for_the_traced_types(monkeypatch, tmp_path):
+def test_compile_a_template_for_the_traced_types(monkeypatch, tmp_path):
     monkeypatch.setenv("KILN_CACHE_DIR", str(tmp_path))
     lib = kiln.compile("""template <class T>
     [[kiln::kernel]] void scale(T a, kiln::view<const T> x, kiln::view<T> y) {
