@@ -13,6 +13,13 @@ from ._torch_schema import Parameter, gradient_of
 
 Gradients = Callable[..., Mapping[str, torch.Tensor | None]]
 
+# For the backward pass, torch.compile repeats a clone() after its source has changed. It does not
+# repeat an operation that it knows nothing of, if the forward pass uses the result.
+_library = torch.library.Library("kiln", "FRAGMENT")
+_library.define("_snapshot(Tensor source) -> Tensor", tags=(torch.Tag.pt2_compliant_tag,))
+_library.impl("_snapshot", torch.clone, "CompositeExplicitAutograd")
+torch.library.register_fake("kiln::_snapshot", torch.clone, lib=_library)
+
 
 class Derivative:
     """`gradients` takes the values that `taken` names, in that order."""
@@ -79,7 +86,7 @@ class Derivative:
                             f"'{each.name}' requires a gradient, but shares its memory with "
                             f"'{self.names[other]}', which {self.name} may change; pass a clone()"
                         )
-                    values[position] = value.clone()
+                    values[position] = torch.ops.kiln._snapshot.default(value)
         return values
 
     def _refuse_tangents(self, arguments: Sequence[Any]) -> None:
@@ -92,7 +99,7 @@ class KilnOp(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(ctx: Any, derivative: Derivative, run: Callable[..., Any], *arguments: Any) -> Any:
         before = derivative.preserved(arguments) if derivative.mutated else arguments
-        result = run(*arguments)
+        result = run(*(before if torch.compiler.is_compiling() else arguments))
         results = result if isinstance(result, tuple) else (result,)
         values = zip(derivative.names, (*before, *results), strict=True)
         kept = {name: value for name, value in values if name in derivative.taken}
