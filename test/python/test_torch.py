@@ -38,6 +38,17 @@ def compiled(function, **options):
     return torch.compile(function, **{"fullgraph": True, "backend": BACKEND, **options})
 
 
+def traced_nodes(function, *arguments):
+    nodes = []
+
+    def backend(module, _):
+        nodes.extend(module.graph.nodes)
+        return module
+
+    compiled(function, backend=backend, dynamic=True)(*arguments)
+    return nodes
+
+
 def like_a(a):
     return a.new_empty(a.shape)
 
@@ -223,6 +234,16 @@ def test_a_compiled_launch_takes_a_bool_from_a_shape(k):
 
     run = compiled(run, dynamic=True)
     assert run(tensor(1, 2)).tolist() == [1, 2] and run(tensor(1, 2, 3)).tolist() == [-1, -2, -3]
+
+
+def test_symbolic_sizes_hide_no_write(k):
+    def run(a):
+        y, square = torch.zeros_like(a), torch.zeros_like(a)
+        k.product.forall(len(a))(a, None, y, square=square)
+        return y, square
+
+    (launch,) = [node for node in traced_nodes(run, variable(2, 3).detach()) if node.args[5:]]
+    assert launch.args[5] == "read None written square=written"
 
 
 def test_an_operation_takes_an_enum(add_to):

@@ -57,7 +57,8 @@ class Kernel(_core.Kernel):
             raise ArgumentError(f"the mode is 'any', 'no_unsafe' or 'exact_only', not {mode!r}")
         super().__init__(overloads, _core.Mode[mode])
         self._origin = origin
-        self._written_keys = tuple(self._find_written())
+        # As text: with dynamic=True, torch.compile makes symbols of numbers, which `in` misses.
+        self._written_keys = tuple(map(str, self._find_written()))
         keys = (f"{self.name} {mode} {number}" for number in itertools.count())
         self._key = next(key for key in keys if KERNELS.setdefault(key, self)._origin is origin)
 

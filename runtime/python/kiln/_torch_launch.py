@@ -75,7 +75,7 @@ class TracedLauncher:
         written, read, integers, floats, layout = [], [], [], [], []
         can_record = self.stream is None or (isinstance(self.stream, int) and self.stream == 0)
         for key, value in [*enumerate(arguments), *keywords.items()]:
-            if isinstance(value, torch.Tensor) and key in self.kernel._written_keys:
+            if isinstance(value, torch.Tensor) and str(key) in self.kernel._written_keys:
                 can_record = can_record and not (value.requires_grad and torch.is_grad_enabled())
                 written.append(value)
                 source = "written"
