@@ -205,3 +205,27 @@ def test_dlpack_says_when_it_has_copied(lib, on_host, copy):
     lib.axpy[1, 4](1, exported, total)
     assert total.tolist() == [0, 2, 4, 6]
     assert x.copy_to_host().tolist() == ([0, 1, 2, 3] if is_copy else [0, 2, 4, 6])
+
+
+def test_numbers_are_compared_by_element():
+    x = kiln.to_device([0, 1])
+    assert (x == 0).tolist() == (x != 1.0).tolist() == (x == [0, 2]).tolist() == [True, False]
+    assert {x: 1}[x] == 1 and x in [None, x.copy(), x]
+
+
+def test_a_scalar_that_does_not_fit_is_not_assigned():
+    x = kiln.zeros(1, "i4")
+    with pytest.raises(OverflowError):
+        x[0] = np.int64(2**40)
+    with pytest.raises(ValueError, match="NaN"):
+        x[0] = np.float64("nan")
+
+
+def test_odd_arguments_of_the_makers():
+    assert kiln.zeros(np.array(6)).reshape(np.array(6)).shape == (6,)
+    with pytest.raises(kiln.ArgumentError, match="no memory holds"):
+        kiln.zeros(2**64)
+    with pytest.raises(TypeError, match="a stream .* unlike <class 'numpy.int32'>"):
+        kiln.zeros_like([1], np.int32)
+    with pytest.raises(kiln.ArgumentError, match="but no int4"):
+        kiln.zeros(1, ml_dtypes.int4)

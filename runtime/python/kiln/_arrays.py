@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
-from ._dtypes import dtype_of, type_of
+from ._dtypes import dtype_of, has_gaps, type_of
 from ._dynamo import untraced
 from ._errors import ArgumentError
 from ._layouts import Integers, Layout, Order, Shape, check_order, integers, normal_axes
@@ -26,7 +26,9 @@ class DeviceArray(_core.Array):
     DLPack or the CUDA array interface.
     """
 
-    __slots__ = ()
+    # A record's dtype as it was given: Kiln's type keeps no order of fields, and no titles.
+    __slots__ = ("_record",)
+    _record: np.dtype[Any]
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -47,7 +49,12 @@ class DeviceArray(_core.Array):
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return dtype_of(self._element)
+        record = self._given_dtype
+        return dtype_of(self._element) if record is None else record
+
+    @property
+    def _given_dtype(self) -> np.dtype[Any] | None:
+        return getattr(self, "_record", None)
 
     @property
     def itemsize(self) -> int:
@@ -88,6 +95,18 @@ class DeviceArray(_core.Array):
     def __bool__(self) -> bool:
         return bool(self.copy_to_host())
 
+    def __eq__(self, other: object) -> Any:
+        """NumPy compares its own values by element, so Python's are compared that way too."""
+        if isinstance(other, int | float | complex | list):
+            return self.copy_to_host() == other
+        return NotImplemented
+
+    def __ne__(self, other: object) -> Any:
+        equal = self.__eq__(other)
+        return equal if equal is NotImplemented else ~equal
+
+    __hash__ = object.__hash__
+
     def __repr__(self) -> str:
         """With the elements that NumPy would show, unless a capture forbids the wait."""
         summary = f"shape={self.shape}, dtype={self._element}"
@@ -126,7 +145,8 @@ class DeviceArray(_core.Array):
         element = self._element
         if dtype is not None:
             element, layout = type_of(dtype.base), layout.expanded(dtype.shape, dtype.base.itemsize)
-        return DeviceArray(self._part(element, layout.offset, layout.shape, layout.strides))
+        memory = self._part(element, layout.offset, layout.shape, layout.strides)
+        return _typed(memory, self._given_dtype if dtype is None else dtype)
 
     def _at(self, key: object) -> "DeviceArray":
         if not isinstance(key, str):
@@ -209,12 +229,12 @@ class DeviceArray(_core.Array):
 
     def bind(self, stream: object = None) -> "DeviceArray":
         """A view whose work is ordered on `stream`, after what this one has queued so far."""
-        return DeviceArray(self._with_stream(stream))
+        return _typed(self._with_stream(stream), self._given_dtype)
 
     # Copies
 
     def _fresh(self, shape: Integers, axes: Sequence[int], stream: object) -> "DeviceArray":
-        return arranged(self._allocate_beside(shape, stream), axes)
+        return arranged(self._allocate_beside(shape, stream), axes, self._given_dtype)
 
     def copy(self, order: Order = "C", stream: object = None) -> "DeviceArray":
         """A new array on the same device."""
@@ -254,7 +274,7 @@ class DeviceArray(_core.Array):
         target = _plain(out)
         source = self._matching(target, "out")
         axes = layout_of(target).axes("K")
-        if not layout_of(target).is_dense(axes):
+        if not layout_of(target).is_dense(axes) or _leaves_out_fields(out):
             target[...] = source.copy_to_host(stream=stream, order="K")
             return out
         if not source._layout.is_dense(axes):
@@ -276,11 +296,22 @@ class DeviceArray(_core.Array):
         given = _either(value, part)
         if not part._has_elements_of(given):
             given = np.asarray(given, part.dtype)
-        part._store(given, None, "an assignment from the host")
+        if part._given_dtype is None or not has_gaps(part.dtype):
+            part._store(given, None, "an assignment from the host")
+            return
+        # In a view, the gaps may hold other fields.
+        layout_of(given).broadcast(part.shape)
+        apart = given.copy("K") if isinstance(given, DeviceArray) else given
+        for name in part._element.field_names:
+            part[name] = apart[name]
 
     def _has_elements_of(self, other: "DeviceArray | NDArray[Any]") -> bool:
         # The first test needs no ml_dtypes.
-        is_same = isinstance(other, DeviceArray) and str(other._element) == str(self._element)
+        is_same = (
+            isinstance(other, DeviceArray)
+            and str(other._element) == str(self._element)
+            and other._given_dtype == self._given_dtype
+        )
         return is_same or self.dtype == other.dtype
 
     def _matching(self, other: "DeviceArray | NDArray[Any]", role: str) -> "DeviceArray":
@@ -341,7 +372,7 @@ class DeviceArray(_core.Array):
     def __cuda_array_interface__(self) -> dict[str, Any]:
         if _core.current_backend() != "cuda":
             raise AttributeError("on the CPU back end, arrays are not in a GPU's memory")
-        dtype = self.dtype
+        dtype = dtype_of(self._element)  # `descr` needs the fields in order.
         return {
             "version": 3,
             "shape": self.shape,
@@ -396,14 +427,23 @@ class IpcHandle:
 
     def open(self) -> DeviceArray:
         """The array's very memory, which its own process must keep while the result lives."""
-        return DeviceArray(
-            _core.import_memory(self._memory, *element_and_shape(self.shape, self.dtype))
-        )
+        memory = _core.import_memory(self._memory, *element_and_shape(self.shape, self.dtype))
+        return _typed(memory, self.dtype)
+
+
+def _typed(memory: _core.Array, dtype: np.dtype[Any] | None) -> DeviceArray:
+    made = DeviceArray(memory)
+    if dtype is not None and dtype.base.names is not None:
+        made._record = dtype.base
+    return made
 
 
 def element_and_shape(shape: Shape, dtype: DTypeLike) -> tuple[_core.Type, Integers]:
     whole = np.dtype(dtype)
-    return type_of(whole.base), integers(shape) + whole.shape
+    extents = integers(shape) + whole.shape
+    if max(map(abs, extents), default=0) >= 2**63:
+        raise ArgumentError(f"no memory holds an array of the shape {extents}")
+    return type_of(whole.base), extents
 
 
 def layout_of(array: DeviceArray | NDArray[Any]) -> Layout:
@@ -415,9 +455,11 @@ def axes_in(order: Literal["C", "F"], rank: int) -> Sequence[int]:
     return range(rank)[:: 1 if order == "C" else -1]
 
 
-def arranged(memory: _core.Array, axes: Sequence[int]) -> DeviceArray:
+def arranged(
+    memory: _core.Array, axes: Sequence[int], dtype: np.dtype[Any] | None = None
+) -> DeviceArray:
     """New memory, with `axes` running from the outermost to the innermost."""
-    made = DeviceArray(memory)
+    made = _typed(memory, dtype)
     if axes == range(len(axes)):
         return made
     return made._with(Layout.dense(made.shape, made.itemsize, axes))
@@ -428,6 +470,12 @@ def _host_array_in(shape: Integers, dtype: np.dtype[Any], axes: Sequence[int]) -
         None if axes == range(len(axes)) else Layout.dense(shape, dtype.itemsize, axes).strides
     )
     return np.ndarray(shape, dtype, strides=strides)
+
+
+def _leaves_out_fields(array: NDArray[Any]) -> bool:
+    """As `a[["x", "z"]]` does."""
+    whole = getattr(array.base, "dtype", array.dtype)
+    return whole.names is not None and whole != array.dtype and has_gaps(array.dtype)
 
 
 def _wait_for(stream: object) -> None:
@@ -450,6 +498,10 @@ def _either(value: object, model: DeviceArray | None = None) -> DeviceArray | ND
         _core.current_backend() == "cuda" and is_cuda_array(value)
     ):
         return as_cuda_array(value)
+    if model is not None and isinstance(value, np.generic):
+        checked = np.empty((), model.dtype)
+        checked[()] = value  # Unlike a cast, this refuses a number that does not fit.
+        return checked
     return _plain(np.asanyarray(value, None if model is None else model.dtype))
 
 
@@ -458,27 +510,28 @@ def _make(
 ) -> DeviceArray:
     element, extents = element_and_shape(shape, dtype)
     axes = axes_in(order, len(extents))
-    return arranged(_core.allocate(element, extents, zeroed, stream), axes)
+    return arranged(_core.allocate(element, extents, zeroed, stream), axes, np.dtype(dtype))
 
 
 def _make_like(
     model: object, dtype: DTypeLike | None, order: Order, zeroed: bool, stream: object
 ) -> DeviceArray:
-    element, shape, axes = described_like(model, dtype, order)
-    return arranged(_core.allocate(element, shape, zeroed, stream), axes)
+    element, shape, axes, given = described_like(model, dtype, order)
+    return arranged(_core.allocate(element, shape, zeroed, stream), axes, given)
 
 
 def described_like(
     model: object, dtype: DTypeLike | None, order: Order
-) -> tuple[_core.Type, Integers, Sequence[int]]:
-    """The element type, the shape and the order of the axes for an array like `model`."""
+) -> tuple[_core.Type, Integers, Sequence[int], np.dtype[Any] | None]:
+    """For an array like `model`: its element type, shape, order of axes, and dtype if known."""
     array = _either(model)
     axes = layout_of(array).axes(order)
     if dtype is None and isinstance(array, DeviceArray):
-        return array._element, array.shape, axes
-    element, shape = element_and_shape(array.shape, array.dtype if dtype is None else dtype)
+        return array._element, array.shape, axes, array._given_dtype
+    given = array.dtype if dtype is None else np.dtype(dtype)
+    element, shape = element_and_shape(array.shape, given)
     inner = range(len(axes), len(shape))
-    return element, shape, [*axes, *inner] if inner else axes
+    return element, shape, [*axes, *inner] if inner else axes, given
 
 
 def empty(
@@ -520,7 +573,7 @@ def zeros_like(
 def shareable(shape: Shape, dtype: DTypeLike = np.float64) -> DeviceArray:
     """As `zeros`, in memory that `get_ipc_handle` accepts."""
     memory = _core.allocate_zeros(_core.Memory.SHAREABLE, *element_and_shape(shape, dtype))
-    return DeviceArray(memory)
+    return _typed(memory, np.dtype(dtype))
 
 
 def to_device(source: ArrayLike, stream: object = None, *, order: Order = "C") -> DeviceArray:
@@ -528,7 +581,7 @@ def to_device(source: ArrayLike, stream: object = None, *, order: Order = "C") -
     given = _either(source)
     if order == "C" and isinstance(given, np.ndarray) and given.flags.c_contiguous:
         host = host_array(given)
-        copy = DeviceArray(_core.allocate(host._element, given.shape, False, stream))
+        copy = _typed(_core.allocate(host._element, given.shape, False, stream), given.dtype)
         copy._transfer(host, True, stream, "kiln.to_device")
         return copy
     copy = empty_like(given, stream, order=order)
@@ -552,4 +605,5 @@ def as_cuda_array(value: object) -> DeviceArray:
     memory = adapt(value)
     if not isinstance(memory, _core.Array):
         raise TypeError(f"as_cuda_array takes an array, not {type(value).__name__}")
-    return DeviceArray(memory._adopt())
+    dtype = getattr(value, "dtype", None)
+    return _typed(memory._adopt(), dtype if isinstance(dtype, np.dtype) else None)

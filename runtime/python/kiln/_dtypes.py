@@ -19,7 +19,11 @@ def _spec(dtype: np.dtype[Any]) -> object:
     if dtype.subdtype is not None:
         return _spec(dtype.base), dtype.shape
     if dtype.names is None or dtype.fields is None:
-        return dtype.name if dtype.name in ML_DTYPES else dtype.str
+        if dtype.name in ML_DTYPES:
+            return dtype.name
+        if dtype.type.__module__ == "ml_dtypes":
+            raise ArgumentError(f"of ml_dtypes, Kiln has {', '.join(ML_DTYPES)}, but no {dtype}")
+        return dtype.str
     return {
         "names": list(dtype.names),
         "formats": [_spec(dtype[name]) for name in dtype.names],
@@ -38,6 +42,13 @@ def type_of(dtype: np.dtype[Any]) -> Type:
             "a.astype(a.dtype.newbyteorder('='))"
         )
     return Type.from_dtype(repr(_spec(dtype)))
+
+
+def has_gaps(dtype: np.dtype[Any]) -> bool:
+    """Whether some bytes of a record may belong to none of its fields."""
+    fields = [dtype[name] for name in dtype.names or ()]
+    is_filled = not fields or sum(each.itemsize for each in fields) == dtype.itemsize
+    return not is_filled or any(has_gaps(each.base) for each in fields)
 
 
 def element_of(dtype: DTypeLike) -> Type:

@@ -17,10 +17,14 @@ _Memory = _core.Memory
 
 
 def _allocate(
-    kind: _Memory, element: _core.Type, shape: Integers, axes: Sequence[int]
+    kind: _Memory,
+    element: _core.Type,
+    shape: Integers,
+    axes: Sequence[int],
+    given: np.dtype[Any] | None,
 ) -> NDArray[Any]:
     memory = _core.allocate_zeros(kind, element, shape)
-    dtype = dtype_of(element)
+    dtype = dtype_of(element) if given is None else given.base
     if 0 in shape:
         return np.zeros(shape, dtype)
     interface = {
@@ -36,7 +40,7 @@ def _allocate(
 
 def _make(kind: _Memory, shape: Shape, dtype: DTypeLike, order: Literal["C", "F"]) -> NDArray[Any]:
     element, extents = element_and_shape(shape, dtype)
-    return _allocate(kind, element, extents, axes_in(order, len(extents)))
+    return _allocate(kind, element, extents, axes_in(order, len(extents)), np.dtype(dtype))
 
 
 def pinned_array(

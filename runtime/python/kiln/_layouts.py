@@ -15,7 +15,9 @@ Integers = tuple[int, ...]
 
 
 def integers(given: Shape) -> Integers:
-    return tuple(map(operator.index, given if isinstance(given, Iterable) else [given]))
+    is_several = isinstance(given, Iterable) and getattr(given, "ndim", 1) != 0
+    listed: Any = given if is_several else [given]
+    return tuple(map(operator.index, listed))
 
 
 def check_order(order: str, allowed: str) -> None:

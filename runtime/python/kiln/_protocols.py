@@ -171,7 +171,7 @@ def stream_handle(stream: Any) -> int:
         stream = stream.cuda_stream
     elif type(stream).__module__.startswith("cupy."):
         stream = stream.ptr
-    if not hasattr(stream, "__index__"):
+    if not hasattr(type(stream), "__index__"):
         raise TypeError(f"a stream has __cuda_stream__ or is a handle, unlike {stream!r}")
     handle = operator.index(stream)
     # Past the default streams, a handle is an address. A small number is likely meant as a size.
