@@ -132,6 +132,16 @@ def test_directions(lib, either_path):
     assert list(device) == [0, 10, 20]
 
 
+def test_out_is_cleared_also_if_the_kernel_never_writes_it(lib, either_path):
+    lib.axpy[1, 1](1, kiln.Out(x := np.ones(1)), np.ones(1))
+    assert x[0] == 0
+
+
+def test_a_direction_holds_for_the_arrays_in_a_tuple(lib, either_path):
+    lib.unpack[1, 1](kiln.In((np.int8(3), out := np.ones(1), (True, 0.5))))
+    assert out[0] == 1
+
+
 def test_columns_of_a_large_host_matrix(lib, either_path):
     actual = np.arange(40 * 2000, dtype=np.int32).reshape(40, 2000)
     expected = actual.copy()

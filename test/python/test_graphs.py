@@ -25,6 +25,18 @@ def test_with_block(lib, ufuncs):
     assert total.copy_to_host() == 24
 
 
+def test_copies_of_pinned_arrays_are_captured():
+    stream, x = kiln.Stream(), kiln.zeros(2)
+    given, got = kiln.pinned_array(2), kiln.pinned_array(2)
+    with kiln.capture(stream) as graph:
+        x.copy_to_device(given, stream)
+        x.copy_to_host(got, stream)
+    given[:] = 3
+    graph.launch(stream)
+    stream.synchronize()
+    assert got.tolist() == [3, 3]
+
+
 def test_waits_are_refused_and_the_capture_survives(lib):
     x = kiln.to_device(np.ones(1))
 

@@ -150,11 +150,13 @@ array with_stream(array bound, nb::handle stream) {
 void transfer(const array& own, const array& host, bool uploads, nb::handle stream,
               const char* call) {
   const stream_ref requested = stream_of(stream);
+  // On the CPU back end, every stream has the default one's handle.
+  const bool has_stream = requested != stream_ref() || nb::isinstance<kiln::stream>(stream);
   const nb::gil_scoped_release released;
   const detail::device_scope there(own.ref.device);
   const stream_ref on = stream_for(own.ref, requested);
-  const bool waits = requested == stream_ref() ||
-                     !detail::is_memory_of(detail::memory_kind::pinned, host.ref.data);
+  const bool waits =
+      !has_stream || !detail::is_memory_of(detail::memory_kind::pinned, host.ref.data);
   if (waits)
     detail::check_wait(on, call);
   order(own.ref.stream, on);

@@ -143,9 +143,11 @@ value call::convert(nb::handle object, const expectation& expected, int depth) {
   }
   if (nb::isinstance<directed>(object)) {
     const auto& [wrapped, way] = nb::cast<const directed&>(object);
+    const std::size_t earlier = operands_.size();
     const value inner = convert(wrapped, expected, depth);
-    if (inner.array && inner.array->array.where == place::host)
-      inner.array->way = way;
+    for (operand* each : std::span(operands_).subspan(earlier))
+      if (each->array.where == place::host)
+        each->way = way;
     return inner;
   }
   return convert(adapted_.emplace_back(protocol("adapt")(object)), expected, depth);

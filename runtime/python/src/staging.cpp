@@ -143,7 +143,8 @@ void staging::copy_together(std::span<operand* const> group, stream_ref on) {
     char* const data = copy + (static_cast<char*>(array.data) - shared.begin);
     if (way != direction::out && has_gaps)
       upload_elements(array, data, on);
-    if (way != direction::in && each->may_be_written && !array.read_only)
+    const bool changes = way == direction::out || (way != direction::in && each->may_be_written);
+    if (changes && !array.read_only)
       results_.push_back({&array, array.data});
     array.data = data;
   }
