@@ -186,6 +186,41 @@ def test_a_wide_out_widens_a_reduction(lib):
     assert lib.add.accumulate(x, 0, None, (np.zeros(2, "i8"),)).tolist() == [100, 200]
 
 
+def test_dtype_builds_no_instance_that_the_inputs_make_needless(folder):
+    low = kiln.compile(
+        "template <class T> [[kiln::vectorize]] double low(T a) { return a & 3; }"
+    ).low
+    assert low(np.array([7]), dtype="f8").tolist() == [3]
+
+
+def test_a_result_is_wrapped_like_the_input(lib):
+    class Boxed:
+        def __array__(self, dtype=None, copy=None):
+            return np.ones(2, "f4")
+
+        def __array_wrap__(self, array):
+            return ("boxed", array.tolist())
+
+    assert lib.add(Boxed(), 2, like_inputs=True) == ("boxed", [3, 3])
+    assert lib.add.reduce(Boxed(), like_inputs=True) == ("boxed", 2)
+
+
+def test_extreme_values_and_frozen_instances(folder):
+    put = kiln.compile("""template <class T, auto N = 0>
+    [[kiln::kernel]] void put(kiln::view<double> out, T value) { out(0) = N + value; }""").put
+    out = np.zeros(1)
+    put.specialize(N=-(2**63))[1, 1](out, 0.0)
+    assert out[0] == -(2.0**63)
+    with pytest.raises(TypeError, match=r"give N as C\+\+ text"):
+        put.specialize(N=2**64)[1, 1](out, 0.0)
+
+    put[1, 1](out, 1)
+    put[1, 1](out, 1.5)
+    put.disable_compile()
+    put[1, 1](out, np.float32(2.5))
+    assert out[0] == 2.5
+
+
 def test_in_makes_a_read_only_array_writable(lib):
     lib.which[1, 1](kiln.In(np.broadcast_to(0.0, (1,))))
 

@@ -191,7 +191,14 @@ class Requests:
         if isinstance(value, bool | np.bool_):
             return "true" if value else "false"
         if isinstance(value, int | np.integer):
-            return f"{int(value)}{'UL' if value >= 2**63 else ''}"
+            if not -(2**63) <= (number := int(value)) < 2**64:
+                raise TypeError(f"give {parameter['name']} as C++ text; {number} is too wide")
+            # No literal is negative, and no signed one is 2**63.
+            return (
+                "(-__LONG_MAX__ - 1)"
+                if number == -(2**63)
+                else f"{number}{'UL' * (number >= 2**63)}"
+            )
         if is_real:
             return float(value).hex()
         raise TypeError(f"{parameter['name']} takes a finite number or C++ text, not {value!r}")

@@ -1,8 +1,9 @@
 """Templates that list no types, whose instances are built at their first call."""
 
+import contextlib
 import dataclasses
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ._deduction import (
@@ -175,12 +176,16 @@ class _Template:
     def _use(self, action: Callable[[Any], _Result], *calls: Call) -> _Result:
         if (instance := self._find(*calls)) is not None:
             return action(instance)
-        for instance in self._by_request.values():
+        for instance in self._fallbacks():
             try:
                 return action(instance)
             except OverloadError:
                 continue
         raise self._frozen_error(calls[0])
+
+    def _fallbacks(self) -> Iterator[Any]:
+        """What a call tries in turn if its own instance may not be built."""
+        return iter(self._by_request.values())
 
     def _instance(self, call: Call) -> Any:
         if (instance := self._find(call)) is None:
@@ -207,6 +212,10 @@ class KernelTemplate(_Template):
 
     def __call__(self, /, *arguments: object, **keywords: object) -> None:
         raise TypeError("launch a kernel as kernel[grid, block](...), or as kernel.forall(n)(...)")
+
+    def _fallbacks(self) -> Iterator[Any]:
+        for mode in ("no_unsafe", "any"):
+            yield from (each.with_overload_mode(mode) for each in super()._fallbacks())
 
     def _launcher(self, configure: Callable[[Any], Any]) -> Callable[..., None]:
         return TemplateLauncher(self, configure)
@@ -244,12 +253,16 @@ class UfuncTemplate(_Template):
 
     @untraced
     def __call__(self, *arguments: object, **settings: Any) -> Any:
-        inputs = [as_input(each) for each in arguments[: self.nin]]
-        calls = [self._elements(inputs)]
+        def run(ufunc: Any) -> Any:
+            return ufunc(*arguments, **settings)
+
+        call = self._elements([as_input(each) for each in arguments[: self.nin]])
+        if settings.get("dtype") is None:
+            return self._use(run, call)
         # `dtype` picks among loops by their outputs, which need not follow the inputs.
-        if settings.get("dtype") is not None:
-            calls.append(self._all_of(spell(settings["dtype"])))
-        return self._use(lambda ufunc: ufunc(*inputs, *arguments[self.nin :], **settings), *calls)
+        with contextlib.suppress(OverloadError):
+            return self._use(run, call)
+        return self._use(run, call, self._all_of(spell(settings["dtype"])))
 
     @untraced
     def reduce(
@@ -262,7 +275,7 @@ class UfuncTemplate(_Template):
         **rest: Any,
     ) -> Any:
         """As `Ufunc.reduce`, with the instance for `dtype`, or else for the array and `out`."""
-        call = self._folding(array := as_input(array), dtype, out)
+        call = self._folding(as_input(array), dtype, out)
         return self._use(lambda ufunc: ufunc.reduce(array, axis, dtype, out, *more, **rest), call)
 
     @untraced
@@ -270,7 +283,7 @@ class UfuncTemplate(_Template):
         self, array: object, axis: Any = 0, dtype: Any = None, out: object = None, **rest: Any
     ) -> Any:
         """As `Ufunc.accumulate`, with the instance that `reduce` takes."""
-        call = self._folding(array := as_input(array), dtype, out)
+        call = self._folding(as_input(array), dtype, out)
         return self._use(lambda ufunc: ufunc.accumulate(array, axis, dtype, out, **rest), call)
 
     def _wrapped(self, wrap: Callable[[Any], Any]) -> "UfuncTemplate":
