@@ -138,6 +138,42 @@ void check_updates_in_place() {
   CHECK_EQ(first.differences(), 0);
 }
 
+[[kiln::kernel]] void past_the_end(float* data, index_t rows, view<float, 2> seen) {
+  const view<float, 2> none(data, rows, 8);
+  auto sums = kiln::load<64, 8>(none, {0, 0}) + load(kiln::load_shared<64, 8>(none, {0, 0}));
+  for (auto step : kiln::pipeline(kiln::tiles<64, 8>(none).row(0)))
+    sums += load(step);
+  store(seen, {0, 0}, sums);
+  store(none, {0, 0}, sums + 2);
+}
+
+void check_negative_extents() {
+  for (const index_t rows : {0, -1, -70, -1000}) {
+    auto data = kiln::to_device(std::vector<float>(512, 1));
+    auto seen = kiln::zeros<float>(64, 8);
+    kiln::launch(past_the_end, {.block = 128}, data.data(), rows, seen);
+    CHECK_EQ(kiln::to_host(data), std::vector<float>(512, 1));
+    CHECK_EQ(kiln::to_host(seen), std::vector<float>(512, 0));
+  }
+}
+
+template <class T>
+[[kiln::kernel]] void extremes(view<float, 2> found) {
+  const auto x =
+      map(kiln::column_indices<8>(), [](int j) { return T(j % 2 ? j : __builtin_nan("")); });
+  store(found, {0, 0}, cast<float>(row_min(x)));
+  store(found, {0, 1}, cast<float>(row_max(x)));
+}
+
+template <class... Ts>
+void check_extremes_pass_over_nans() {
+  auto found = kiln::zeros<float>(1, 2);
+  for (const auto kernel : {extremes<Ts>...}) {
+    kiln::launch(kernel, {.block = 128}, found);
+    CHECK_EQ(kiln::to_host(found), (std::vector<float>{1, 7}));
+  }
+}
+
 int main(int argc, char** argv) {
   const int rounds = rounds_of(argc, argv);
   check_moves<kiln::float16, 64, 32>(rounds);
@@ -148,6 +184,8 @@ int main(int argc, char** argv) {
   check_moves<double, 64, 8, true>(rounds);
   check_updates_in_place<kiln::float16, 32>();
   check_updates_in_place<float, 1>();
+  check_negative_extents();
+  check_extremes_pass_over_nans<long double, _Float16, float>();
   check_arithmetic();
   check_rounding<kiln::float16>();
   check_rounding<kiln::bfloat16>();

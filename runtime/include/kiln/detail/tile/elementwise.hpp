@@ -93,6 +93,8 @@ struct extreme {
       return Largest ? __builtin_fmax(a, b) : __builtin_fmin(a, b);
     else if constexpr (std::is_same_v<T, float> || half<T> || any_float8<T>)
       return T(Largest ? __builtin_fmaxf(a, b) : __builtin_fminf(a, b));
+    else if constexpr (requires { a != a; }) // NOLINTNEXTLINE(misc-redundant-expression): a NaN
+      return (Largest ? a < b : b < a) || a != a ? b : a;
     else
       return (Largest ? a < b : b < a) ? b : a;
   }
@@ -112,7 +114,8 @@ template <class... Arguments>
 KILN_DETAIL_INLINE auto map(const Arguments&... arguments)
     KILN_DETAIL_REFUSE_OTHER_SHAPES(Arguments...)
         KILN_DETAIL_REFUSE_IF("map's last argument must be a function that takes an element of "
-                              "each of the others, changes none, and returns an element",
+                              "each of the others, changes none, and returns a trivially copyable "
+                              "element",
                               !detail::tiling::applies<sizeof...(Arguments) - 1, Arguments...>) {
   if constexpr (detail::tiling::applies<sizeof...(Arguments) - 1, Arguments...>)
     return detail::tiling::apply_last<sizeof...(Arguments) - 1>(arguments...);

@@ -63,8 +63,8 @@ inline constexpr detail::tiling::tf32_consent tf32;
   detail::tiling::misfit_of<Left, Right, Consent...> == detail::tiling::misfit::NAME
 #define KILN_DETAIL_REFUSE_MISFITS                                                                 \
   KILN_DETAIL_REFUSE_IF("the right factor must be a shared tile", KILN_DETAIL_HAS_MISFIT(place))   \
-  KILN_DETAIL_REFUSE_IF("the factors must both be float16, both bfloat16, both float, both 8-bit " \
-                        "integers or both fp8",                                                    \
+  KILN_DETAIL_REFUSE_IF("the factors must both be float16, both bfloat16, both float, both fp8, "  \
+                        "or each int8_t or uint8_t",                                               \
                         KILN_DETAIL_HAS_MISFIT(types))                                             \
   KILN_DETAIL_REFUSE_IF("tensor cores keep only 11 bits of a float; pass kiln::tf32 as the last "  \
                         "argument to accept that",                                                 \

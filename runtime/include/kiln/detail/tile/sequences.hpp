@@ -8,6 +8,11 @@ namespace detail::tiling {
 
 inline constexpr int max_rank = 5;
 
+template <int Length>
+KILN_DETAIL_INLINE index_t tiles_in(index_t extent) noexcept {
+  return ((extent < 0 ? 0 : extent) + (Length - 1)) / Length;
+}
+
 /// One matrix of an array, cut into tiles.
 template <class T, int Rank, int Rows, int Columns>
 struct tiled_matrix {
@@ -18,10 +23,10 @@ struct tiled_matrix {
   index_t leading[max_rank - 2] = {};
 
   KILN_DETAIL_INLINE index_t tile_rows() const noexcept {
-    return (array.shape(Rank - 2) + (Rows - 1)) / Rows;
+    return tiles_in<Rows>(array.shape(Rank - 2));
   }
   KILN_DETAIL_INLINE index_t tile_columns() const noexcept {
-    return (array.shape(Rank - 1) + (Columns - 1)) / Columns;
+    return tiles_in<Columns>(array.shape(Rank - 1));
   }
 
   /// A tile far outside holds the same zeros as one just outside, whose place cannot overflow.

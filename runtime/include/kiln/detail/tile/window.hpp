@@ -11,6 +11,7 @@ struct covered {
 
   template <int Length>
   KILN_DETAIL_INLINE static covered from(index_t start, index_t extent) noexcept {
+    extent = extent < 0 ? 0 : extent; // as `rows - start` can be in a last block
     const auto near = clamp<index_t>(start, -Length, extent);
     const auto first = static_cast<unsigned>(near < 0 ? -near : 0);
     return {first, static_cast<unsigned>(clamp<index_t>(extent - near, 0, Length)) - first};
