@@ -14,7 +14,9 @@
 #include "passes/ir/Options.h"
 #include "passes/tiles/Tiles.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -31,7 +33,7 @@ constexpr uint64_t maxBytes = uint64_t{225} * 1024;
 constexpr StringLiteral placedPrimitives[] = {tiles::memory, tiles::beginPipeline,
                                               tiles::endPipeline, tiles::room, tiles::tensorMap};
 
-/// Callees first. A recursive call stays.
+/// Callees first. A recursive or variadic call stays.
 void inlineInto(Function& caller, const GlobalSet& wanted, DenseMap<Function*, bool>& isDone) {
   if (!isDone.try_emplace(&caller, false).second)
     return;
@@ -39,7 +41,7 @@ void inlineInto(Function& caller, const GlobalSet& wanted, DenseMap<Function*, b
   for (Instruction& instruction : instructions(caller))
     if (auto* call = dyn_cast<CallBase>(&instruction))
       if (Function* callee = call->getCalledFunction();
-          callee && !callee->isDeclaration() && wanted.contains(callee))
+          callee && !callee->isDeclaration() && !callee->isVarArg() && wanted.contains(callee))
         calls.push_back(call);
   for (CallBase* call : calls) {
     inlineInto(*call->getCalledFunction(), wanted, isDone);
@@ -116,6 +118,19 @@ const CallBase* findNestedPipeline(const CallBase& first) {
   return nullptr;
 }
 
+/// Before its variables are promoted, only the loops that Clang makes for arrays carry a pointer.
+void refuseArraysOfTiles(Function& kernel) {
+  const DominatorTree dominators(kernel);
+  const LoopInfo loops(dominators);
+  const auto isPointer = [](const PHINode& phi) { return phi.getType()->isPointerTy(); };
+  for (const CallBase* call : tiles::callsIn(kernel, tiles::memory))
+    for (const Loop* loop = loops.getLoopFor(call->getParent()); loop; loop = loop->getParentLoop())
+      if (any_of(loop->getHeader()->phis(), isPointer))
+        return report(*call, DS_Error,
+                      "all elements of an array would get this one shared tile; give each an "
+                      "initialiser of its own, or make one tile and take its rows");
+}
+
 uint64_t constantArgument(const CallBase& call, unsigned position) {
   return cast<ConstantInt>(call.getArgOperand(position))->getZExtValue();
 }
@@ -133,6 +148,8 @@ core::tile_needs layOut(Function& kernel, StringRef name) {
       report(*nested, DS_Error,
              "this pipeline begins while another still exists, but they share their memory; give "
              "one pipeline all the sequences, or end the other first");
+
+  refuseArraysOfTiles(kernel);
 
   uint64_t fixed = 0;
   for (CallBase* call : tiles::callsIn(kernel, tiles::memory))
@@ -173,8 +190,8 @@ bool hasStrayUses(Module& module, const GlobalSet& users) {
     for (const CallBase* call : tiles::callsOf(module, primitive))
       if (!isKernel(*call->getFunction())) {
         report(*call, DS_Error,
-               "a function that is recursive, or called through a pointer, cannot make a shared "
-               "tile or a pipeline; make it in the kernel and pass it on");
+               "a function that is recursive, variadic or called through a pointer cannot make a "
+               "shared tile or a pipeline; make it in the kernel and pass it on");
         return true;
       }
   return false;

@@ -93,6 +93,20 @@ void thin(shared_tile<bfloat16, 8, 8> /*rows of 16 bytes*/) {}
   x(0, 0) = kiln::load_shared<256, 256>(x, {0, 0})(1, 1);
 }
 
+struct buffer {
+  shared_tile<float, 8, 8> held = kiln::make_shared_tile<float, 8, 8>(); // place-error {{all elements of an array would get this one}}
+};
+[[kiln::kernel]] void in_array(view<float, 2> x) {
+  const buffer both[2];
+  x(0, 0) = both[0].held(0, 0) + both[1].held(0, 0);
+}
+[[kiln::kernel]] void in_loop(view<float, 2> x) {
+  for (const float* at = x.data(); *at != 0; ++at) {
+    const buffer both[2] = {buffer(), buffer()};
+    x(0, 0) = both[0].held(0, 0) + both[1].held(0, 0);
+  }
+}
+
 float descend(view<float, 2> x, int depth) {
   const auto part = kiln::load_shared<8, 8>(x, {depth, 0}); // place-error {{a function that is recursive}}
   return depth == 0 ? 0 : descend(x, depth - 1) * part(0, 0);

@@ -174,7 +174,11 @@ Expected<std::string> FatBinaryBuilder::waitFor(Assembly& assembly) const {
       return error;
     return waitFor(assembly);
   }
-  const std::string objection = objectionTo(assembly.architecture, toolkit.ptxas);
+  std::string objection = objectionTo(assembly.architecture, toolkit.ptxas);
+  // ptxas can spill all but the operands of one instruction, such as the sums of `wgmma`.
+  if (StringRef(failure).contains("Insufficient registers"))
+    objection = failure + "\nthe kernel's launch_bounds or max_registers leave a thread too few; " +
+                "allow fewer threads in a block, or use narrower tiles";
   return make_error<AssemblerError>(assembly.architecture, assembly.ptx,
                                     objection.empty() ? failure : objection);
 }
