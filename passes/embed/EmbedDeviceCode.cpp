@@ -90,6 +90,8 @@ void describeRoots(Module& host, const Image& image, DeviceCode& code,
   for (Function* root : image.roots) {
     if (const std::optional<StringRef> symbol = attributeOf(*root, mark::exported)) {
       root->addFnAttr(mark::stackBytes, utostr(code.exportStackBytes.at(*symbol)));
+      if (code.exportsReadingSharedBytes.contains(*symbol))
+        root->addFnAttr(mark::readsSharedBytes);
       continue;
     }
     core::kernel& description = code.kernels[*attributeOf(*root, mark::kernel)];

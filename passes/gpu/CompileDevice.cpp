@@ -1,6 +1,7 @@
 #include "passes/gpu/CompileDevice.h"
 
 #include "passes/analysis/Descriptions.h"
+#include "passes/analysis/Reachability.h"
 #include "passes/gpu/DeviceBuild.h"
 #include "passes/gpu/emit/EmitPtx.h"
 #include "passes/gpu/toolkit/FatBinary.h"
@@ -16,11 +17,16 @@
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 
 using namespace llvm;
 
 namespace kiln {
 namespace {
+
+bool readsSharedBytes(const Function& function) {
+  return function.getIntrinsicID() == Intrinsic::nvvm_read_ptx_sreg_dynamic_smem_size;
+}
 
 class Compiler {
 public:
@@ -114,6 +120,10 @@ private:
   /// A build that can fail on any architecture is passed a report; the others' code ignores it.
   void noteBuilt(Module& device, ModuleAnalysisManager& analyses) {
     code.extendsPointerCalls |= extendsPointerCalls(device);
+    if (!code.exportStackBytes.empty())
+      for (const GlobalValue* reader : ReferenceGraph(device).reaching(readsSharedBytes))
+        if (const auto symbol = attributeOf(*reader, mark::exported))
+          code.exportsReadingSharedBytes.insert(*symbol);
     for (Function* root : rootsOf(device)) {
       const bool growsStack = root->hasFnAttribute(mark::growsStack);
       if (isExport(*root)) {

@@ -7,6 +7,7 @@
 #include "core/manifest/manifest.hpp"
 
 #include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
@@ -20,6 +21,8 @@ struct DeviceCode {
   llvm::StringMap<core::kernel> kernels;
   /// The stack that each export may need without its imports, by the value of `mark::exported`.
   llvm::StringMap<uint64_t> exportStackBytes;
+  /// Those that ask for the size of the dynamic shared memory, by the same value.
+  llvm::StringSet<> exportsReadingSharedBytes;
   bool extendsPointerCalls = false;
 };
 

@@ -54,6 +54,7 @@ public:
       exports.push_back(&function);
       core::linked_function& added = table.exports.emplace_back(describe(function));
       added.cooperative = function.hasFnAttribute(mark::cooperative);
+      added.reads_shared_bytes = function.hasFnAttribute(mark::readsSharedBytes);
       added.reserved_stack_bytes = numberOf(function, mark::stackBytes);
       added.needs = needsOf(function);
     }

@@ -6,6 +6,7 @@
 #include "passes/Passes.h"
 #include "passes/analysis/Descriptions.h"
 #include "passes/analysis/Reachability.h"
+#include "passes/ir/Linking.h"
 #include "passes/tiles/Tiles.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -32,10 +33,14 @@ void keepLoops(Function& function) {
 
 GlobalVariable* addMemory(Function& kernel, core::kernel description, uint32_t bytes) {
   Type* type = ArrayType::get(Type::getInt8Ty(kernel.getContext()), bytes);
-  auto* memory =
-      new GlobalVariable(*kernel.getParent(), type, /*isConstant=*/false,
-                         GlobalValue::InternalLinkage, Constant::getNullValue(type), "kiln.tiles");
+  auto* memory = new GlobalVariable(*kernel.getParent(), type, /*isConstant=*/false,
+                                    GlobalValue::InternalLinkage, Constant::getNullValue(type),
+                                    core::tile_memory_symbol);
   constexpr uint64_t alignment = 128;
+  memory->setAlignment(Align(alignment));
+  // libkiln lays out the shared variables of a kernel that it links.
+  if (linksAtLaunch(*kernel.getParent()))
+    memory->addAttribute(mark::sharedSymbol, core::tile_memory_symbol);
   const uint64_t offset = alignTo(description.cpu.shared_extent, alignment);
   memory->addAttribute(mark::outlined);
   memory->addAttribute(mark::shared, utostr(offset));

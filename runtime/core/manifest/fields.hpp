@@ -273,6 +273,7 @@ void stored_fields(const linked_function& /*tag*/, auto visit) {
   visit("host_convention", &linked_function::host_convention);
   visit("address", &linked_function::address);
   visit("cooperative", &linked_function::cooperative);
+  visit("reads_shared_bytes", &linked_function::reads_shared_bytes);
   visit("reserved_stack_bytes", &linked_function::reserved_stack_bytes);
   visit("needs", &linked_function::needs);
 }

@@ -243,6 +243,7 @@ struct linked_function {
   address_index address = 0;
   // The rest is for exports.
   bool cooperative = false;
+  bool reads_shared_bytes = false; ///< the size of the dynamic shared memory
   std::uint64_t reserved_stack_bytes = 0;
   link_needs needs = {};
 

@@ -10,6 +10,8 @@ namespace kiln::core {
 inline constexpr std::uint32_t warpgroup_threads = 128;
 /// Of tiles in shared memory. Their pattern of swizzled rows repeats after so many bytes.
 inline constexpr std::uint32_t tile_alignment = 1024;
+/// The CPU's tiles as a `linked_variable`, in a kernel that imports.
+inline constexpr const char* tile_memory_symbol = "kiln.tiles";
 inline constexpr std::uint32_t max_tensor_maps = 7;
 inline constexpr std::uint32_t max_tensor_rank = 5;
 

@@ -71,9 +71,6 @@ void add_tile_memory(const core::kernel& description, const launch_limits& limit
                      launch_shape& shape) {
   const core::tile_needs& needs = *description.tiles;
   const std::size_t room = limits.max_shared_bytes - limits.static_shared - shape.shared_bytes;
-  if (needs.least_bytes > room)
-    refuse("cannot launch '", description.name, "': its tiles need ", needs.least_bytes,
-           " bytes of shared memory, but this GPU has only ", room, " left; use smaller tiles");
   shape.tile_bytes = static_cast<std::uint32_t>(std::min<std::size_t>(needs.wanted_bytes, room));
   shape.shared_bytes += shape.tile_bytes;
 }

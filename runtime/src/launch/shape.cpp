@@ -136,6 +136,10 @@ std::optional<launch_shape> resolve_shape(const core::kernel& target, const laun
     refuse_launch(target, limits.static_shared, " static and ", shared_bytes,
                   " dynamic bytes of shared memory are over the limit of ",
                   limits.max_shared_bytes);
+  if (const std::size_t room = limits.max_shared_bytes - limits.static_shared - shared_bytes;
+      target.tiles && target.tiles->least_bytes > room) [[unlikely]]
+    refuse_launch(target, "its tiles need ", target.tiles->least_bytes,
+                  " bytes of shared memory, but only ", room, " are left; use smaller tiles");
   if (smallest(request.grid) < 0)
     refuse_launch(target, "the grid ", request.grid, " has a negative extent");
 

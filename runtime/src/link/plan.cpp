@@ -104,7 +104,7 @@ private:
       give_up(code.manifest.source,
               " and another file disagree on the type of the shared variable '", variable.symbol,
               "'");
-    if (is_new)
+    if (is_new && variable.symbol != core::tile_memory_symbol)
       plan_.description.static_shared_bytes += variable.size;
     if (!for_cpu_)
       return;
@@ -146,6 +146,11 @@ private:
   }
 
   std::uint64_t add_export(const module& code, const core::linked_function& function) {
+    // A GPU's tiles lie at the end of that memory, and only the kernel's own file knows it.
+    if (const auto& tiles = plan_.description.tiles;
+        tiles && tiles->least_bytes != 0 && function.reads_shared_bytes)
+      give_up("it has shared tiles, so '", function.name, "' cannot learn the size of the dynamic ",
+              "shared memory in another file; pass it a view of that memory");
     const auto [entry, is_new] = stack_bytes_.try_emplace(&function);
     if (is_new) {
       add_once(plan_.exporters, exporter{&code, code.serial});
