@@ -10,7 +10,9 @@
 #include "passes/ir/Stages.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/CodeGen/StackProtector.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Target/TargetMachine.h"
@@ -47,6 +49,19 @@ void spareIfLong(Function& function) {
   function.addFnAttr(mark::spared);
 }
 
+/// The vectoriser compares many pairs of addresses, but joins accesses only if the first is aligned
+/// for all. It can give a variable more alignment, but not the memory behind an argument.
+void spareIfNothingJoins(Function& function) {
+  const auto mayLead = [&](const Instruction& access) {
+    const Value* address = getLoadStorePointerOperand(&access);
+    return address && (!isa<Argument>(getUnderlyingObject(address)) ||
+                       getLoadStoreAlignment(&access).value() >
+                           function.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)));
+  };
+  if (none_of(instructions(function), mayLead))
+    spareIfLong(function);
+}
+
 void stopSparing(Function& function) {
   if (!function.hasFnAttribute(mark::spared))
     return;
@@ -70,8 +85,10 @@ public:
     }
     if (name == "slsr")
       PassManager::add(new Interlude<spareIfLong>);
+    if (name == "load-store-vectorizer")
+      PassManager::add(new Interlude<spareIfNothingJoins>);
     PassManager::add(pass);
-    if (name == "slsr")
+    if (name == "slsr" || name == "load-store-vectorizer")
       PassManager::add(new Interlude<stopSparing>);
   }
 
