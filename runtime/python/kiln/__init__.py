@@ -6,18 +6,7 @@ kernels.axpy[grid, block](2.0, x, y)
 
 from . import _core
 from ._algorithms import argsort, cumsum, sort
-from ._arrays import (
-    DeviceArray,
-    IpcHandle,
-    as_cuda_array,
-    empty,
-    empty_like,
-    is_cuda_array,
-    shareable,
-    to_device,
-    zeros,
-    zeros_like,
-)
+from ._arrays import DeviceArray, IpcHandle, as_cuda_array, is_cuda_array
 from ._compiler import compile
 from ._core import (
     Event,
@@ -63,6 +52,7 @@ from ._kernels import Kernel, Resources
 from ._library import Namespace, load
 from ._like_inputs import like_inputs
 from ._linking import LinkableCode, LinkedModule, link
+from ._makers import empty, empty_like, shareable, to_device, zeros, zeros_like
 from ._notebook import load_ipython_extension
 from ._templates import KernelTemplate, UfuncTemplate
 from ._ufuncs import Ufunc

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal, SupportsIndex
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from . import _core
 from ._dtypes import dtype_of, has_gaps, type_of
@@ -146,7 +146,7 @@ class DeviceArray(_core.Array):
         if dtype is not None:
             element, layout = type_of(dtype.base), layout.expanded(dtype.shape, dtype.base.itemsize)
         memory = self._part(element, layout.offset, layout.shape, layout.strides)
-        return _typed(memory, self._given_dtype if dtype is None else dtype)
+        return typed(memory, self._given_dtype if dtype is None else dtype)
 
     def _at(self, key: object) -> "DeviceArray":
         if not isinstance(key, str):
@@ -229,7 +229,7 @@ class DeviceArray(_core.Array):
 
     def bind(self, stream: object = None) -> "DeviceArray":
         """A view whose work is ordered on `stream`, after what this one has queued so far."""
-        return _typed(self._with_stream(stream), self._given_dtype)
+        return typed(self._with_stream(stream), self._given_dtype)
 
     # Copies
 
@@ -252,6 +252,8 @@ class DeviceArray(_core.Array):
         return self.copy("K")
 
     def __reduce__(self) -> tuple[object, ...]:
+        from ._makers import to_device  # That module imports this one.
+
         return functools.partial(to_device, order="K"), (self.copy_to_host(order="K"),)
 
     def copy_to_host(
@@ -287,13 +289,13 @@ class DeviceArray(_core.Array):
 
         It waits for a copy from the host, unless that is a `pinned_array` and there is a `stream`.
         """
-        given = _either(source)
+        given = as_either_array(source)
         self._matching(given, "the source")._store(given, stream, "copy_to_device")
 
     def __setitem__(self, key: object, value: object) -> None:
         """Converts and broadcasts `value`, as NumPy does."""
         part = self._at(key)
-        given = _either(value, part)
+        given = as_either_array(value, part)
         if not part._has_elements_of(given):
             given = np.asarray(given, part.dtype)
         if part._given_dtype is None or not has_gaps(part.dtype):
@@ -428,10 +430,10 @@ class IpcHandle:
     def open(self) -> DeviceArray:
         """The array's very memory, which its own process must keep while the result lives."""
         memory = _core.import_memory(self._memory, *element_and_shape(self.shape, self.dtype))
-        return _typed(memory, self.dtype)
+        return typed(memory, self.dtype)
 
 
-def _typed(memory: _core.Array, dtype: np.dtype[Any] | None) -> DeviceArray:
+def typed(memory: _core.Array, dtype: np.dtype[Any] | None) -> DeviceArray:
     made = DeviceArray(memory)
     if dtype is not None and dtype.base.names is not None:
         made._record = dtype.base
@@ -450,16 +452,11 @@ def layout_of(array: DeviceArray | NDArray[Any]) -> Layout:
     return Layout(array.shape, array.strides, array.itemsize)
 
 
-def axes_in(order: Literal["C", "F"], rank: int) -> Sequence[int]:
-    check_order(order, "CF")
-    return range(rank)[:: 1 if order == "C" else -1]
-
-
 def arranged(
     memory: _core.Array, axes: Sequence[int], dtype: np.dtype[Any] | None = None
 ) -> DeviceArray:
     """New memory, with `axes` running from the outermost to the innermost."""
-    made = _typed(memory, dtype)
+    made = typed(memory, dtype)
     if axes == range(len(axes)):
         return made
     return made._with(Layout.dense(made.shape, made.itemsize, axes))
@@ -490,7 +487,7 @@ def _plain(array: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(array)
 
 
-def _either(value: object, model: DeviceArray | None = None) -> DeviceArray | NDArray[Any]:
+def as_either_array(value: object, model: DeviceArray | None = None) -> DeviceArray | NDArray[Any]:
     """What is not an array yet takes the dtype of `model`."""
     if isinstance(value, np.ndarray):
         return _plain(value)
@@ -503,90 +500,6 @@ def _either(value: object, model: DeviceArray | None = None) -> DeviceArray | ND
         checked[()] = value  # Unlike a cast, this refuses a number that does not fit.
         return checked
     return _plain(np.asanyarray(value, None if model is None else model.dtype))
-
-
-def _make(
-    shape: Shape, dtype: DTypeLike, order: Literal["C", "F"], zeroed: bool, stream: object
-) -> DeviceArray:
-    element, extents = element_and_shape(shape, dtype)
-    axes = axes_in(order, len(extents))
-    return arranged(_core.allocate(element, extents, zeroed, stream), axes, np.dtype(dtype))
-
-
-def _make_like(
-    model: object, dtype: DTypeLike | None, order: Order, zeroed: bool, stream: object
-) -> DeviceArray:
-    element, shape, axes, given = described_like(model, dtype, order)
-    return arranged(_core.allocate(element, shape, zeroed, stream), axes, given)
-
-
-def described_like(
-    model: object, dtype: DTypeLike | None, order: Order
-) -> tuple[_core.Type, Integers, Sequence[int], np.dtype[Any] | None]:
-    """For an array like `model`: its element type, shape, order of axes, and dtype if known."""
-    array = _either(model)
-    axes = layout_of(array).axes(order)
-    if dtype is None and isinstance(array, DeviceArray):
-        return array._element, array.shape, axes, array._given_dtype
-    given = array.dtype if dtype is None else np.dtype(dtype)
-    element, shape = element_and_shape(array.shape, given)
-    inner = range(len(axes), len(shape))
-    return element, shape, [*axes, *inner] if inner else axes, given
-
-
-def empty(
-    shape: Shape,
-    dtype: DTypeLike = np.float64,
-    stream: object = None,
-    *,
-    order: Literal["C", "F"] = "C",
-) -> DeviceArray:
-    """An array whose elements are not set."""
-    return _make(shape, dtype, order, False, stream)
-
-
-def zeros(
-    shape: Shape,
-    dtype: DTypeLike = np.float64,
-    stream: object = None,
-    *,
-    order: Literal["C", "F"] = "C",
-) -> DeviceArray:
-    """An array whose bytes are zero."""
-    return _make(shape, dtype, order, True, stream)
-
-
-def empty_like(
-    model: object, stream: object = None, *, dtype: DTypeLike | None = None, order: Order = "K"
-) -> DeviceArray:
-    """As `empty`, with the shape, dtype and order of an array on the host or a device."""
-    return _make_like(model, dtype, order, False, stream)
-
-
-def zeros_like(
-    model: object, stream: object = None, *, dtype: DTypeLike | None = None, order: Order = "K"
-) -> DeviceArray:
-    """As `zeros`, with the shape, dtype and order of an array on the host or a device."""
-    return _make_like(model, dtype, order, True, stream)
-
-
-def shareable(shape: Shape, dtype: DTypeLike = np.float64) -> DeviceArray:
-    """As `zeros`, in memory that `get_ipc_handle` accepts."""
-    memory = _core.allocate_zeros(_core.Memory.SHAREABLE, *element_and_shape(shape, dtype))
-    return _typed(memory, np.dtype(dtype))
-
-
-def to_device(source: ArrayLike, stream: object = None, *, order: Order = "C") -> DeviceArray:
-    """A copy of an array. With `order="K"`, it keeps the order of the axes in memory."""
-    given = _either(source)
-    if order == "C" and isinstance(given, np.ndarray) and given.flags.c_contiguous:
-        host = host_array(given)
-        copy = _typed(_core.allocate(host._element, given.shape, False, stream), given.dtype)
-        copy._transfer(host, True, stream, "kiln.to_device")
-        return copy
-    copy = empty_like(given, stream, order=order)
-    copy._store(given, stream, "kiln.to_device")
-    return copy
 
 
 def is_cuda_array(value: object) -> bool:
@@ -606,4 +519,4 @@ def as_cuda_array(value: object) -> DeviceArray:
     if not isinstance(memory, _core.Array):
         raise TypeError(f"as_cuda_array takes an array, not {type(value).__name__}")
     dtype = getattr(value, "dtype", None)
-    return _typed(memory._adopt(), dtype if isinstance(dtype, np.dtype) else None)
+    return typed(memory._adopt(), dtype if isinstance(dtype, np.dtype) else None)

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._arrays import DeviceArray, as_cuda_array, empty
+from ._arrays import DeviceArray, as_cuda_array
 from ._dtypes import type_of
 from ._errors import ArgumentError
 from ._library import Namespace, place_of
+from ._makers import empty
 
 _STATE = np.dtype([("s0", np.uint64), ("s1", np.uint64)], align=True)
 

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._arrays import axes_in, described_like, element_and_shape
+from ._arrays import element_and_shape
 from ._dtypes import dtype_of
 from ._layouts import Integers, Layout, Order, Shape
+from ._makers import axes_in, described_like
 
 _Memory = _core.Memory
 

@@ -11,8 +11,8 @@ import jax
 import numpy as np
 
 from . import _core
-from ._arrays import empty
 from ._dtypes import type_of
+from ._makers import empty
 from ._templates import TemplateLauncher
 
 __all__ = ["call"]
