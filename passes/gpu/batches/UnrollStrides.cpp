@@ -14,24 +14,21 @@
 #include "passes/analysis/Descriptions.h"
 #include "passes/analysis/MemorySpaces.h"
 #include "passes/gpu/batches/LeadingLoads.h"
+#include "passes/gpu/batches/Strides.h"
 #include "passes/gpu/optimize/RunPasses.h"
 #include "passes/gpu/variants/Variant.h"
 #include "passes/ir/Kernels.h"
-#include "passes/ir/Operations.h"
 
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 
 #define DEBUG_TYPE "kiln-unroll-strides"
 ALWAYS_ENABLED_STATISTIC(unrolled, "Grid-stride loops that were unrolled");
@@ -49,19 +46,10 @@ constexpr size_t maxDeepCopies = 16;
 /// The 32 that `ptxas` aims at, and 16 for loads that lead.
 constexpr unsigned cooperativeRegisters = 48;
 
-struct Stride {
-  PHINode* index;
-  Value* step;
-  Value* bound;
-  ICmpInst::Predicate below;
+struct Plan : Stride {
   unsigned copies;
   bool loadsLead = false;
 };
-
-/// Threads may leave the unrolled loop at different times, so they must not meet inside it.
-bool forbidsCopies(const Instruction& instruction) {
-  return isa<NoAliasScopeDeclInst>(instruction) || isCollective(instruction);
-}
 
 /// How many of the user's threads are left.
 enum class Threads : uint8_t { All, Merged, Few };
@@ -77,41 +65,20 @@ unsigned copiesFor(const BasicBlock& body, Threads threads) {
   return bytes <= (threads == Threads::Merged ? 16 : 4) ? 2 * usualCopies : usualCopies;
 }
 
-std::optional<Stride> findStride(const Loop& loop, Threads threads) {
-  BasicBlock& body = *loop.getHeader();
-  if (loop.getNumBlocks() != 1 ||
-      body.size() >
-          (threads == Threads::Few ? maxDeepInstructions / usualCopies : maxInstructions) ||
-      (hasUnrollTransformation(&loop) & TM_Disable) || none_of(body, isDistantLoad) ||
-      any_of(body, forbidsCopies))
+/// LLVM unrolls a loop with a constant step.
+std::optional<Plan> planFor(const Loop& loop, Threads threads) {
+  const BasicBlock& body = *loop.getHeader();
+  if (body.size() > (threads == Threads::Few ? maxDeepInstructions / usualCopies : maxInstructions))
     return std::nullopt;
-  const auto* branch = dyn_cast<BranchInst>(body.getTerminator());
-  const auto* test =
-      branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
-  if (!test)
+  const std::optional<Stride> stride = findStride(loop);
+  if (!stride || isa<Constant>(stride->step))
     return std::nullopt;
-
-  ICmpInst::Predicate stays =
-      branch->getSuccessor(0) == &body ? test->getPredicate() : test->getInversePredicate();
-  Value* next = test->getOperand(0);
-  Value* bound = test->getOperand(1);
-  if (loop.isLoopInvariant(next)) {
-    std::swap(next, bound);
-    stays = ICmpInst::getSwappedPredicate(stays);
-  }
-  if (!ICmpInst::isLT(stays) || !loop.isLoopInvariant(bound))
-    return std::nullopt;
-  for (PHINode& index : body.phis())
-    if (Value* step = nullptr; index.getIncomingValueForBlock(&body) == next &&
-                               match(next, m_c_Add(m_Specific(&index), m_Value(step))) &&
-                               loop.isLoopInvariant(step) && !isa<Constant>(step))
-      return Stride{&index, step, bound, stays, copiesFor(body, threads)};
-  return std::nullopt;
+  return Plan{*stride, copiesFor(body, threads)};
 }
 
 /// An index below this has `copies` iterations ahead of it. None is if the step is negative or
 /// huge, or if loads lead and it is zero.
-Value* emitLimit(IRBuilder<>& builder, const Stride& stride) {
+Value* emitLimit(IRBuilder<>& builder, const Plan& stride) {
   Type* type = stride.step->getType();
   const unsigned bits = type->getIntegerBitWidth();
   const bool isSigned = ICmpInst::isSigned(stride.below);
@@ -139,7 +106,7 @@ void hideProgression(PHINode& index) {
 }
 
 /// `loop` is in simplified and LCSSA form.
-void unroll(Loop& loop, const Stride& stride) {
+void unroll(Loop& loop, const Plan& stride) {
   hideProgression(*stride.index);
   loop.setLoopAlreadyUnrolled(); // which `ptxas` is told as well
   BasicBlock* const entry = loop.getLoopPreheader();
@@ -210,9 +177,9 @@ bool shouldLeadLoadsOf(const Loop& loop, const Stride& stride, ModuleAnalysisMan
 }
 
 void unrollAt(BasicBlock& header, Threads threads, bool mayLead, ModuleAnalysisManager& analyses) {
-  std::optional<Stride> stride;
+  std::optional<Plan> stride;
   withLoopAt(header, [&](Loop& loop) {
-    stride = findStride(loop, threads);
+    stride = planFor(loop, threads);
     if (!stride)
       return;
     stride->loadsLead = mayLead && shouldLeadLoadsOf(loop, *stride, analyses);
@@ -235,7 +202,7 @@ void addDeepIfCooperative(Function& kernel, ModuleAnalysisManager& analyses) {
     return;
   const LoopInfo loops{DominatorTree(kernel)};
   if (none_of(loops.getLoopsInPreorder(), [&](const Loop* loop) {
-        const std::optional<Stride> stride = findStride(*loop, Threads::All);
+        const std::optional<Plan> stride = planFor(*loop, Threads::All);
         return stride && shouldLeadLoadsOf(*loop, *stride, analyses);
       }))
     return;
@@ -265,7 +232,7 @@ void unrollStrides(Module& module, ModuleAnalysisManager& analyses) {
     }
     SmallVector<BasicBlock*> headers;
     for (const Loop* loop : loops.getLoopsInPreorder())
-      if (findStride(*loop, threads))
+      if (planFor(*loop, threads))
         headers.push_back(loop->getHeader());
     const bool isCooperative = isKernel(function) && descriptionOf(function, analyses).cooperative;
     const bool mayLead = !isCooperative || (variant && variant->is(deepVariant));
@@ -273,7 +240,7 @@ void unrollStrides(Module& module, ModuleAnalysisManager& analyses) {
       unrollAt(*header, threads, mayLead, analyses);
     // Or `ptxas` would keep the loads apart, to save registers that so few threads can spare.
     if (threads == Threads::Merged && !headers.empty() && !variant->description.any_block &&
-        !isCooperative)
+        !variant->is(heldVariant) && !isCooperative)
       allowRegisters(function, maxRegisters);
   }
 }

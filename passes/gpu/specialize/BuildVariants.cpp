@@ -7,6 +7,7 @@
 //   define ptx_kernel void @triad$disjoint(...)     ; without overlap, if that frees any load
 #include "passes/Passes.h"
 #include "passes/analysis/Descriptions.h"
+#include "passes/gpu/batches/HoldRows.h"
 #include "passes/gpu/merging/BlockVariants.h"
 #include "passes/gpu/merging/MergeThreads.h"
 #include "passes/gpu/merging/Regroup.h"
@@ -37,8 +38,10 @@ void buildFor(Function& kernel, ModuleAnalysisManager& analyses) {
   const std::vector<View> views = core::views_of(description);
 
   const std::optional<Variant> merged = addMergedVariant(kernel, analyses);
-  if (merged)
+  if (merged) {
     addBlockVariants(*merged, analyses);
+    addHeldVariant(*merged, analyses);
+  }
 
   Variant contiguous = copyAsVariant(kernel, contiguousVariant);
   contiguous.explainsLoads = true;

@@ -85,6 +85,8 @@ std::string gainsOf(const Variant& variant) {
     gains.push_back(utostr(variant.description.packed_blocks) + " blocks in one");
   if (variant.description.prefers_cache)
     gains.push_back("rows that stay in the cache");
+  if (variant.is(heldVariant))
+    gains.push_back("rows that stay in registers");
   if (variant.description.swaps_axes)
     gains.push_back("x and y swapped");
   return gains.empty() ? "read-only loads" : join(gains, ", ");

@@ -18,6 +18,7 @@ inline constexpr VariantKind contiguousVariant{"contiguous", 20};
 inline constexpr VariantKind deepVariant{"deep", 29};
 inline constexpr VariantKind wideVariant{"wide", 30};
 inline constexpr VariantKind regroupedVariant{"regrouped", 35};
+inline constexpr VariantKind heldVariant{"held", 38};
 inline constexpr VariantKind cachedVariant{"cached", 39};
 inline constexpr VariantKind mergedVariant{"merged", 40};
 inline constexpr VariantKind packedVariant{"packed", 45};

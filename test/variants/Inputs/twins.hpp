@@ -75,7 +75,7 @@ public:
       check::fail(name.c_str(), 0, log.c_str());
     changed_ += result != start_;
     for (const char* variant : {"tiled", "packed", "merged", "regrouped", "wide", "deep", "cached",
-                                "contiguous", "disjoint", "general"})
+                                "held", "contiguous", "disjoint", "general"})
       if (log.find(std::string("): ") + variant) != std::string::npos)
         seen_[name].insert(variant);
   }

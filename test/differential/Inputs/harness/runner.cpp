@@ -33,8 +33,8 @@ namespace harness {
 namespace {
 
 /// The general build comes first, since it may be the reference.
-const std::string variants[] = {"general",   "disjoint", "contiguous", "deep",   "wide",
-                                "regrouped", "cached",   "merged",     "packed", "tiled"};
+const std::string variants[] = {"general", "disjoint", "contiguous", "deep",   "wide", "regrouped",
+                                "held",    "cached",   "merged",     "packed", "tiled"};
 
 struct builds {
   const void* kernel = nullptr;

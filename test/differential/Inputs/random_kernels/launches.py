@@ -71,7 +71,10 @@ def _shape(kernel: Kernel, random: Random, layout: Layout) -> Launch:
     elif kernel.strides and random.random() < 0.8:
         # Long enough for every part of an unrolled loop.
         grid = random.randint(1, min(2, grid[0])), random.randint(1, grid[1])
-        if kernel.rank == 1 and not is_large and "walks" not in features:
+        if kernel.rank == 1 and "rereads" in features and random.random() < 0.4:
+            # About as many steps as registers can hold.
+            grid, columns = (1, 1), columns + block[0] * random.randint(6, 17)
+        elif kernel.rank == 1 and not is_large and "walks" not in features:
             columns += (
                 grid[0] * block[0] * random.choice([0, 0, 3, 8] if block[0] <= 64 else [0, 3])
             )

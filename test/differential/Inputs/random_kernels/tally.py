@@ -14,6 +14,7 @@ VARIANTS = (
     "packed",
     "merged",
     "cached",
+    "held",
     "regrouped",
     "wide",
     "deep",
