@@ -7,6 +7,7 @@
 // `kiln-optimize` first inlines what was linked in since, and then unrolls and pairs up.
 #include "passes/Passes.h"
 #include "passes/gpu/optimize/FoldFastMath.h"
+#include "passes/gpu/optimize/ReadOnlyArrays.h"
 #include "passes/gpu/toolkit/TargetMachine.h"
 
 #include "llvm/Passes/PassBuilder.h"
@@ -43,6 +44,7 @@ void simplify(Module& module, ModuleAnalysisManager& analyses) {
 }
 
 void optimize(Module& module, ModuleAnalysisManager& analyses) {
+  const ReadOnlyArrays readOnly(module);
   run(module, analyses, [](PassBuilder& builder, ModulePassManager& passes) {
     cantFail(builder.parsePassPipeline(
         passes, "function(simplifycfg),always-inline,"
@@ -50,6 +52,7 @@ void optimize(Module& module, ModuleAnalysisManager& analyses) {
     passes.addPass(
         builder.buildModuleOptimizationPipeline(OptimizationLevel::O3, ThinOrFullLTOPhase::None));
   });
+  readOnly.markLoadsAgain(module);
 }
 
 } // namespace kiln
