@@ -106,6 +106,7 @@ ModulePassManager buildDevicePipeline(Build build) {
       lowerGpuFailures, // so late, that a kernel whose checks were all optimised away pays nothing
       shareStrides,
       widenExtremes,
+      widenInWords,
       testBitsInPlace,
       orientLatches,
       locatePtx,

@@ -6,7 +6,7 @@ from random import Random
 
 from .accesses import Index, element, new_array
 from .cooperation import exchange
-from .datatypes import I64, INTEGERS, U32, Type
+from .datatypes import BF16, F32, I64, INTEGERS, U32, Type
 from .draft import Draft, Function, Scope, Variable
 from .expressions import around, constant, expression, modified, parameter, source
 from .grids import axes_of, choose_grid_features, index_along, size_along
@@ -131,6 +131,9 @@ def _result(draft: Draft, scope: Scope, value: Node, reuse: float = 0) -> Node:
 
 def _work_alone(draft: Draft, scope: Scope) -> list[Node]:
     lines, scope = _operands(draft, scope, 3)
+    if "widened halves" in draft.features:
+        wide = Node("f32(@0)", (source(draft, scope, BF16),), F32.loose)
+        lines.append(_result(draft, scope, wide))
     wordy = (
         "addresses",
         "atomics",
@@ -182,18 +185,21 @@ def _together(draft: Draft) -> Node:
     twice = None
     if "rereads" in draft.features and kind.is_scalar:
         twice = new_array(draft, kind.exact, 1, is_written=False)
+    divides = twice and kind.is_loose and draft.chance(0.7)
 
     def reread(inner: Scope) -> list[Node]:
-        """The same element comes in before and after the exchange."""
+        """The same element, or a costly function of it, comes in before and after the exchange."""
         if not twice:
             return []
-        place = element(twice, [Index(inner.position[-1], Extent(1))])
-        value = around(draft, inner, kind, Node(place, type=twice.type))
+        value = Node(element(twice, [Index(inner.position[-1], Extent(1))]), type=twice.type)
+        if divides:
+            value = Node(f"{kind.name}({kind.name}(3) / @0)", (value,), kind)
+        value = around(draft, inner, kind, value)
         return [Node(f"{own.name} = std::max<{kind.name}>({own.name}, @0);", (value,))]
 
     def load(inner: Scope) -> list[Node]:
         if twice:
-            return reread(inner)
+            return reread(inner) + ([_result(draft, inner, own.node)] if draft.chance(0.2) else [])
         lines, inner = _operands(draft, inner, 2)
         value = Node(lines[0].declares[0], type=kind) if kind is draft.palette[0] else own.node
         if draft.chance(0.5):
@@ -215,7 +221,7 @@ def _together(draft: Draft) -> Node:
         where_inside(load),
     ]
     received: list[Variable] = []
-    for _ in range(draft.one_of(1, 1, 1, 2)):
+    for _ in range(0 if twice and draft.chance(0.2) else draft.one_of(1, 1, 1, 2)):
         if draft.sometimes("loops", 0.8):
             k = draft.name("k")
             inner = replace(scope, counters=((k, 3),))
@@ -230,6 +236,8 @@ def _together(draft: Draft) -> Node:
             scope = scope.plus(got)
         if draft.chance(0.15):
             lines.append(assignment(draft, scope))
+        if twice and draft.chance(0.3):
+            lines.append(where_inside(reread))
     if "atomics" in draft.features:
         lines.append(Node("if (t == 0) {\n@0}", (block([atomic(draft, scope)]),)))
     lines.append(where_inside(finish))

@@ -21,6 +21,8 @@ _FEATURES = {
 }
 # The same, among those with "rows".
 _OF_ROWS = {"block rows": 0.12, "flat": 0.35, "loops": 0.55, "offsets": 0.4, "swapped": 0.2}
+# Drawn last, so that it does not change the other features of a seed.
+_WIDENED_HALVES = 0.03
 
 
 def choose_grid_features(seed: int, waits: bool) -> list[str]:
@@ -28,6 +30,8 @@ def choose_grid_features(seed: int, waits: bool) -> list[str]:
     chosen = [name for name, share in _FEATURES.items() if random.random() < share]
     if "rows" in chosen:
         chosen += [name for name, share in _OF_ROWS.items() if random.random() < share]
+    if random.random() < _WIDENED_HALVES:
+        chosen.append("widened halves")
     if waits and "rereads" in chosen:
         return ["rereads", "strides"]
     chosen = [name for name in chosen if name != "rereads"]
