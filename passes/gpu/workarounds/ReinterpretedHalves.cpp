@@ -1,0 +1,43 @@
+// Defect of LLVM 22, on every target.
+//
+// `instcombine` tests a bitcast value for zero by masking its source, which it takes for an
+// integer. If a `half` was reinterpreted as a `bfloat` or the other way round, that makes invalid
+// IR. Such a cast can appear at any time, so a function that has both types compares only behind a
+// fence.
+//
+//   %y = bitcast half %x to bfloat
+//   fcmp une bfloat %y, 0.0                             ; before
+//   fcmp une bfloat (llvm.arithmetic.fence %y), 0.0     ; after
+#include "passes/gpu/workarounds/Workarounds.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace kiln {
+namespace {
+
+bool uses(const Function& function, Type::TypeID type) {
+  return any_of(instructions(function), [&](const Instruction& each) {
+    return any_of(each.operand_values(), [&](const Value* operand) {
+      return operand->getType()->getScalarType()->getTypeID() == type;
+    });
+  });
+}
+
+} // namespace
+
+void fenceReinterpretedHalves(Function& function) {
+  if (!uses(function, Type::BFloatTyID) || !uses(function, Type::HalfTyID))
+    return;
+  for (Instruction& test : make_filter_range(instructions(function), IsaPred<FCmpInst>))
+    for (Use& side : test.operands())
+      if (side->getType()->getScalarSizeInBits() <= 64 && !isa<ConstantData>(side) &&
+          !match(side.get(), m_Intrinsic<Intrinsic::arithmetic_fence>()))
+        side = IRBuilder<>(&test).CreateArithmeticFence(side, side->getType());
+}
+
+} // namespace kiln
