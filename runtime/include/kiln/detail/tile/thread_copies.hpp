@@ -19,7 +19,7 @@ public:
     if (drifts(ring)) {
       signals_ = stage_signals::of_first_stage();
       if (rank_in_block() < 2)
-        mbarrier::initialize(signals_[rank_in_block()].empty(), block_threads() / warp_size);
+        mbarrier::initialize(signals_[rank_in_block()].empty(), block_threads());
       syncthreads(); // other threads may have written what is to be copied
     }
   }
@@ -60,10 +60,8 @@ public:
     filled_ -= unsigned{filled_ != 0};
     if (drifts(ring)) {
       finish_fills<stages_less(4)>(ring.stages - 4);
-      syncwarp();
-      if (rank_in_block() % warp_size == 0)
-        mbarrier::arrive(signals_[static_cast<unsigned>(ring.step) % 2].empty());
-      syncwarp();
+      // Racecheck does not see it if one lane arrives for its warp.
+      mbarrier::arrive(signals_[static_cast<unsigned>(ring.step) % 2].empty());
     }
   }
 
