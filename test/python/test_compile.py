@@ -72,6 +72,7 @@ def test_empty_variable_keeps_nothing(cache, tmp_path):
     home = tmp_path / "home"
     home.mkdir()
     places = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "TMPDIR"], str(home))
+    places["CUDA_CACHE_PATH"] = str(tmp_path / "the driver's own")
     command = [sys.executable, "-c", f"import kiln; kiln.compile({SOURCE!a}, ['-DEXTRA=1']).answer"]
     subprocess.run(command, env={**os.environ, **places, "KILN_CACHE_DIR": ""}, check=True)
     assert not list(home.iterdir())
