@@ -35,8 +35,9 @@ void widenInWord(Instruction& widening) {
       !isa<LoadInst, PHINode>(halves))
     return;
   IRBuilder<> builder(&widening);
+  // One half that is poison would spoil its word.
   Value* const word = builder.CreateExtractElement(
-      builder.CreateBitCast(halves,
+      builder.CreateBitCast(builder.CreateFreeze(halves),
                             FixedVectorType::get(builder.getInt32Ty(), type->getNumElements() / 2)),
       position / 2);
   Value* const bits =

@@ -22,7 +22,7 @@ bool isOnlyReadInvariantly(const Argument& array) {
     else if (!user.hasMetadata(LLVMContext::MD_invariant_load) && !isa<ICmpInst>(user))
       return false;
   }
-  return true;
+  return any_of(users, IsaPred<LoadInst>);
 }
 
 } // namespace

@@ -8,7 +8,7 @@
 
 namespace kiln {
 
-/// The kernels' arguments through which every read is an invariant load.
+/// The kernels' arguments that are accessed, and only by invariant loads.
 class ReadOnlyArrays {
 public:
   explicit ReadOnlyArrays(llvm::Module& module);
