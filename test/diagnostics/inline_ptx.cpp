@@ -11,9 +11,10 @@
 // clang-format off
 #ifdef PARSE
 int lane() asm("llvm.nvvm.read.ptx.sreg.laneid"); // parse-error {{write its instruction with 'kiln::ptx'}}
-// parse-note@kiln/ptx.hpp:* 2 {{from 'diagnose_if'}}
+// parse-note@kiln/ptx.hpp:* 3 {{from 'diagnose_if'}}
 void types(char byte) {
   kiln::ptx<"mov.b16 %0, %1;", short>(byte); // parse-error {{an operand of kiln::ptx must fit a register}}
+  kiln::ptx<"membar.gl;", void>();           // parse-error {{leave out void}}
   kiln::ptx<"mov.b64 %0, 1;", int[2]>();     // parse-error {{a result of kiln::ptx cannot be an array}}
 }
 #endif

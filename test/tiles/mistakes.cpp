@@ -59,6 +59,17 @@ void shapes(view<float, 2> in, shared_tile<bfloat16, 16, 64> flat) {
   transposed(flat)(0, 0) = 1;                        // parse-error {{no viable overloaded '='}}
 }
 
+struct pair { short a, b; };
+void unsuitable(view<volatile float, 2> flat, view<volatile float> line, tile<pair, 64, 8> pairs) {
+  kiln::load<64, 8>(flat, {0, 0});                   // parse-error {{cannot access volatile}}
+  kiln::load<1, 8>(line, 0);                         // parse-error {{cannot access volatile}}
+  kiln::load_shared<8, 8>(flat, {0, 0});             // parse-error {{cannot access volatile}}
+  kiln::tiles<8, 8>(flat);                           // parse-error {{cannot access volatile}}
+  store(flat, {0, 0}, tile<float, 64, 8>());         // parse-error {{cannot access volatile}}
+  row_max(pairs);                                    // parse-error {{these elements have no '<'}}
+  row_min(pairs);                                    // parse-error {{these elements have no '<'}}
+}
+
 void sequences(view<float> line, view<float, 2> flat, view<float, 3> batch) {
   kiln::tiles<8, 8>(line);                           // parse-error {{rank 2 to 5}}
   kiln::tiles<8, 8>(batch).row(0);                   // parse-error {{choose a matrix first}}

@@ -83,14 +83,14 @@ KILN_DETAIL_INLINE auto ptx(const Arguments&... arguments) noexcept
 #ifdef __clang__
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wgcc-compat"
-    __attribute__((diagnose_if(!detail::ptx_fit_registers<Results..., Arguments...>, "an operand of kiln::ptx must fit a register: a bool, a pointer, a 128-bit integer, or a trivially copyable type of 2, 4 or 8 bytes; widen a byte, and pass several values as a C array", "error")))
+    __attribute__((diagnose_if((std::is_void_v<Results> || ...), "PTX without a result needs no type; leave out void", "error")))
+    __attribute__((diagnose_if(!detail::ptx_fit_registers<detail::ptx_held<Results>..., Arguments...>, "an operand of kiln::ptx must fit a register: a bool, a pointer, a 128-bit integer, or a trivially copyable type of 2, 4 or 8 bytes; widen a byte, and pass several values as a C array", "error")))
     __attribute__((diagnose_if((std::is_array_v<Results> || ...), "a result of kiln::ptx cannot be an array; pass kiln::ptx_out(array) instead", "error")))
 #pragma clang diagnostic pop
 #endif
 // clang-format on
 {
-  detail::ptx_results<detail::make_sequence<sizeof...(Results)>,
-                      std::remove_cv_t<std::remove_all_extents_t<Results>>...>
+  detail::ptx_results<detail::make_sequence<sizeof...(Results)>, detail::ptx_held<Results>...>
       results;
   results.template run<Text>(arguments...);
   if constexpr (sizeof...(Results) == 1)

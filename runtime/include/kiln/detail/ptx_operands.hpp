@@ -107,6 +107,11 @@ KILN_DETAIL_INLINE const volatile void* ptx_address(const ptx_written<Role, T>& 
   return output.object;
 }
 
+/// The type of a result. For one that is refused, another that causes no further error.
+template <class T>
+using ptx_held =
+    std::conditional_t<std::is_void_v<T>, int, std::remove_cv_t<std::remove_all_extents_t<T>>>;
+
 /// `T` need not have a default constructor.
 template <int Position, class T>
 struct ptx_result {

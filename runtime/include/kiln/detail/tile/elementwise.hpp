@@ -85,11 +85,16 @@ KILN_DETAIL_INLINE packet<To, 2> round_pair(float low, float high) noexcept {
   return {{To(low), To(high)}};
 }
 
+template <class T>
+concept ordered = requires(T a) { a < a; }; // NOLINT(misc-redundant-expression)
+
 template <bool Largest>
 struct extreme {
   template <class T>
   KILN_DETAIL_INLINE T operator()(T a, T b) const noexcept {
-    if constexpr (std::is_same_v<T, double>)
+    if constexpr (!ordered<T>)
+      return a; // refused
+    else if constexpr (std::is_same_v<T, double>)
       return Largest ? __builtin_fmax(a, b) : __builtin_fmin(a, b);
     else if constexpr (std::is_same_v<T, float> || half<T> || any_float8<T>)
       return T(Largest ? __builtin_fmaxf(a, b) : __builtin_fminf(a, b));
@@ -241,11 +246,13 @@ KILN_DETAIL_INLINE tile<T, Rows, 1> row_sum(const tile<T, Rows, Columns>& whole)
 // Like `fmax` and `fmin`, these pass over a NaN.
 
 template <class T, int Rows, int Columns>
-KILN_DETAIL_INLINE tile<T, Rows, 1> row_max(const tile<T, Rows, Columns>& whole) {
+KILN_DETAIL_INLINE tile<T, Rows, 1> row_max(const tile<T, Rows, Columns>& whole)
+    KILN_DETAIL_REFUSE_IF("these elements have no '<'", !detail::tiling::ordered<T>) {
   return kiln::reduce_rows(whole, detail::tiling::extreme<true>{});
 }
 template <class T, int Rows, int Columns>
-KILN_DETAIL_INLINE tile<T, Rows, 1> row_min(const tile<T, Rows, Columns>& whole) {
+KILN_DETAIL_INLINE tile<T, Rows, 1> row_min(const tile<T, Rows, Columns>& whole)
+    KILN_DETAIL_REFUSE_IF("these elements have no '<'", !detail::tiling::ordered<T>) {
   return kiln::reduce_rows(whole, detail::tiling::extreme<false>{});
 }
 

@@ -145,12 +145,12 @@ KILN_DETAIL_INLINE void finish_fills(unsigned pending) noexcept {
 /// All threads of the block make this call, with the same arguments.
 template <int Rows, int Columns, class T, class Layout>
 KILN_DETAIL_INLINE shared_tile<std::remove_cv_t<T>, Rows, Columns>
-load_shared(view<T, 2, Layout> from, position at) noexcept
+load_shared(view<T, 2, Layout> from, position at) noexcept KILN_DETAIL_REFUSE_VOLATILE(T)
     KILN_DETAIL_REFUSE_BAD_SHARED_TILE(std::remove_cv_t<T>, Rows, Columns) {
   using element = std::remove_cv_t<T>;
   const auto result = make_shared_tile<element, Rows, Columns>();
   syncthreads(); // in a loop, others may still read the last one
-  detail::tiling::start_fill<element>(result, from, at);
+  detail::tiling::start_fill<element>(result, detail::tiling::to_read(from), at);
   detail::tiling::group_fills();
   detail::tiling::finish_fills<0>(0);
   syncthreads();

@@ -177,11 +177,11 @@ private:
 template <int Rows, int Columns, class T, int Rank, class Layout>
 KILN_DETAIL_INLINE auto tiles(view<T, Rank, Layout> array) noexcept
     KILN_DETAIL_REFUSE_IF("only a view of rank 2 to 5 can be cut into tiles",
-                          Rank<2 || Rank> detail::tiling::max_rank)
+                          Rank<2 || Rank> detail::tiling::max_rank) KILN_DETAIL_REFUSE_VOLATILE(T)
         KILN_DETAIL_REFUSE_BAD_SHARED_TILE(std::remove_cv_t<T>, Rows, Columns) {
   using element = std::remove_cv_t<T>;
   return detail::tiling::access::make<tile_grid<element, Rank, Rows, Columns>>(
-      detail::tiling::tiled_matrix<element, Rank, Rows, Columns>{array});
+      detail::tiling::tiled_matrix<element, Rank, Rows, Columns>{detail::tiling::to_read(array)});
 }
 
 } // namespace kiln

@@ -125,9 +125,9 @@ KILN_DETAIL_INLINE void store_held(window<T, Rows, Columns> to, const held<T, Ro
 template <int Rows, int Columns, class T, class Layout>
 KILN_DETAIL_INLINE tile<std::remove_cv_t<T>, Rows, Columns>
 load(view<T, 2, Layout> from, position at, std::remove_cv_t<T> fill = {}) noexcept
-    KILN_DETAIL_REFUSE_BAD_TILE(std::remove_cv_t<T>, Rows, Columns) {
+    KILN_DETAIL_REFUSE_VOLATILE(T) KILN_DETAIL_REFUSE_BAD_TILE(std::remove_cv_t<T>, Rows, Columns) {
   namespace tiling = detail::tiling;
-  const tiling::window<const T, Rows, Columns> part(from, at);
+  const tiling::window<const std::remove_cv_t<T>, Rows, Columns> part(tiling::to_read(from), at);
   const auto place = tiling::thread_place::mine();
   if constexpr (Columns > 1 && tiling::fits_packets<T>)
     if (part.has_aligned_rows(2 * sizeof(T)) && part.rows.count == Rows &&
@@ -141,9 +141,10 @@ template <int Rows, int Columns, class T, class Layout>
 KILN_DETAIL_INLINE tile<std::remove_cv_t<T>, Rows, Columns>
 load(view<T, 1, Layout> from, index_t at, std::remove_cv_t<T> fill = {}) noexcept
     KILN_DETAIL_REFUSE_IF("a view of rank 1 gives a tile of one row or one column",
-                          Rows != 1 && Columns != 1)
+                          Rows != 1 && Columns != 1) KILN_DETAIL_REFUSE_VOLATILE(T)
         KILN_DETAIL_REFUSE_BAD_TILE(std::remove_cv_t<T>, Rows, Columns) {
-  return kiln::load<Rows, Columns>(detail::tiling::as_matrix<Rows == 1, T>(from),
+  return kiln::load<Rows, Columns>(detail::tiling::as_matrix<Rows == 1, std::remove_volatile_t<T>>(
+                                       detail::tiling::to_read(from)),
                                    Rows == 1 ? position{0, at} : position{at, 0}, fill);
 }
 
@@ -162,9 +163,10 @@ load(const Shared& from) noexcept
 
 #define KILN_DETAIL_REFUSE_OTHER_ELEMENTS(TO, FROM)                                                \
   KILN_DETAIL_REFUSE_IF("cannot store to a view of const elements", std::is_const_v<TO>)           \
+  KILN_DETAIL_REFUSE_VOLATILE(TO)                                                                  \
   KILN_DETAIL_REFUSE_IF("the tile's elements are not of the type that is stored here; convert "    \
                         "them with kiln::cast",                                                    \
-                        !std::is_same_v<std::remove_const_t<TO>, FROM>)
+                        !std::is_same_v<std::remove_cv_t<TO>, FROM>)
 
 /// Puts the first element of `from` at `at`, and leaves out what falls outside `to`.
 template <class To, class Layout, class T, int Rows, int Columns>

@@ -55,6 +55,18 @@ struct window {
   }
 };
 
+#define KILN_DETAIL_REFUSE_VOLATILE(T)                                                             \
+  KILN_DETAIL_REFUSE_IF("tiles cannot access volatile elements", std::is_volatile_v<T>)
+
+/// `from`, or for a view that is refused, another that causes no further error.
+template <class T, int Rank, class Layout>
+KILN_DETAIL_INLINE auto to_read(view<T, Rank, Layout> from) noexcept {
+  if constexpr (std::is_volatile_v<T>)
+    return view<std::remove_volatile_t<T>, Rank, Layout>();
+  else
+    return from;
+}
+
 /// A vector as a matrix of one row, or else of one column.
 template <bool IsRow, class T>
 KILN_DETAIL_INLINE view<T, 2> as_matrix(view<T> line) noexcept {
