@@ -125,8 +125,12 @@ void PtxInstruction::replaceOperand(size_t position, StringRef substitute) {
 
 void PtxInstruction::stopFlushing() {
   constexpr StringLiteral flush = ".ftz";
-  if (const size_t at = opcode.find(flush); at != StringRef::npos)
-    substitute({{opcode.substr(at, flush.size()), ""}});
+  if (!opcode.contains(flush))
+    return;
+  if (replacement.empty())
+    replacement.assign(opcode.begin(), text.end());
+  if (const size_t at = replacement.find(flush); at != std::string::npos)
+    replacement.erase(at, flush.size());
 }
 
 void PtxInstruction::shieldResults() {

@@ -46,7 +46,7 @@ struct PtxInstruction {
   /// operand may be a vector.
   void replaceOperand(size_t position, llvm::StringRef substitute);
 
-  /// Drops `.ftz`, if it has that.
+  /// Drops `.ftz`, if it has that, also after another workaround has rewritten the instruction.
   void stopFlushing();
 
   /// Sends each result of 16 or 32 bits through 64 bits and back. `ptxas` removes that only after
