@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Kiln VERSION 0.1.0 LANGUAGES C CXX
+project(Kiln VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "CUDA kernels from attribute-tagged functions in ordinary C++ files")
 
 option(KILN_BUILD_PLUGIN "Build the Clang plugin; without it only the runtime is built" ON)
