@@ -8,12 +8,4 @@
 // RUN: %run KILN_PLAN_FOR_GPU=1 %t
 #include "Inputs/expect.hpp"
 
-int main() {
-  released::check_kernels();
-  released::check_memory();
-  released::check_variables();
-  released::check_failures();
-  released::check_names();
-  released::check_ufuncs();
-  released::check_reductions();
-}
+int main() { check_objects(); }

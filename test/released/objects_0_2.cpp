@@ -12,13 +12,7 @@
 #include <kiln/detail/ufunc_keywords.hpp>
 
 int main() {
-  released::check_kernels();
-  released::check_memory();
-  released::check_variables();
-  released::check_failures();
-  released::check_names();
-  released::check_ufuncs();
-  released::check_reductions();
+  check_objects();
   released::check_imports();
 
   // This release's ufuncs take a mask.

@@ -14,7 +14,8 @@ struct Stride {
   llvm::ICmpInst::Predicate below;
 };
 
-/// Nothing unless the loop loads from global memory, and its body may be copied.
+/// Nothing unless the loop loads from global memory, its body may be copied, and its index is wide
+/// enough to count the copies.
 std::optional<Stride> findStride(const llvm::Loop& loop);
 
 } // namespace kiln

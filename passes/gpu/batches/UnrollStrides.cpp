@@ -239,6 +239,7 @@ void unrollStrides(Module& module, ModuleAnalysisManager& analyses) {
     for (BasicBlock* header : headers)
       unrollAt(*header, threads, mayLead, analyses);
     // Or `ptxas` would keep the loads apart, to save registers that so few threads can spare.
+    // `held` has none to spare: with more registers, fewer of its blocks run at once.
     if (threads == Threads::Merged && !headers.empty() && !variant->description.any_block &&
         !variant->is(heldVariant) && !isCooperative)
       allowRegisters(function, maxRegisters);

@@ -18,10 +18,9 @@ void keepComparisonsFlushing(PtxFunction& function) {
     if (test.name() != "setp" || !test.opcode.ends_with(".ftz.f32") || test.operands.size() != 3)
       continue;
     // NanRanges.cpp may have changed the relation.
-    if (test.replacement.empty())
-      test.replacement.assign(test.opcode.begin(), test.text.end());
-    test.replacement.insert(test.replacement.find(".ftz"), ".and");
-    test.replacement.insert(test.replacement.rfind(';'), ", %true");
+    std::string& line = test.editable();
+    line.insert(line.find(".ftz"), ".and");
+    line.insert(line.rfind(';'), ", %true");
     test.before += ".reg .pred %true; setp.eq.u32 %true, 0, 0; ";
   }
 }

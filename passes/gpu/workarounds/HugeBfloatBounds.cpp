@@ -7,9 +7,9 @@
 //   %r = fptrunc float %x to bfloat
 //   fcmp oge bfloat %r, 0xRFF00                                  ; before
 //   fcmp oge bfloat (llvm.arithmetic.fence %r), 0xRFF00          ; after
+#include "passes/gpu/workarounds/FencedComparisons.h"
 #include "passes/gpu/workarounds/Workarounds.h"
 
-#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -34,14 +34,8 @@ bool isHuge(Value* bound) {
 void fenceHugeBfloatBounds(Function& function) {
   if (none_of(instructions(function), roundsToBfloat))
     return;
-  for (Instruction& test : instructions(function)) {
-    if (!isa<FCmpInst>(test))
-      continue;
-    for (Use& side : test.operands())
-      if (isHuge(test.getOperand(1 - side.getOperandNo())) && !isa<Constant>(side) &&
-          !match(side.get(), m_Intrinsic<Intrinsic::arithmetic_fence>()))
-        side = IRBuilder<>(&test).CreateArithmeticFence(side, side->getType());
-  }
+  fenceComparisons(function,
+                   [](Value* side, Value* other) { return isHuge(other) && !isa<Constant>(side); });
 }
 
 } // namespace kiln

@@ -113,24 +113,27 @@ void PtxInstruction::substitute(ArrayRef<std::pair<StringRef, std::string>> part
   replacement.append(copied, text.end());
 }
 
-void PtxInstruction::replaceOperand(size_t position, StringRef substitute) {
+std::string& PtxInstruction::editable() {
   if (replacement.empty())
     replacement.assign(opcode.begin(), text.end());
+  return replacement;
+}
+
+void PtxInstruction::replaceOperand(size_t position, StringRef substitute) {
+  std::string& line = editable();
   size_t start = 0;
   for (size_t passed = 0; passed < position; ++passed)
-    start = replacement.find(',', start) + 1;
-  replacement.replace(start, replacement.find_first_of(",;", start) - start,
-                      (" " + substitute).str());
+    start = line.find(',', start) + 1;
+  line.replace(start, line.find_first_of(",;", start) - start, (" " + substitute).str());
 }
 
 void PtxInstruction::stopFlushing() {
   constexpr StringLiteral flush = ".ftz";
   if (!opcode.contains(flush))
     return;
-  if (replacement.empty())
-    replacement.assign(opcode.begin(), text.end());
-  if (const size_t at = replacement.find(flush); at != std::string::npos)
-    replacement.erase(at, flush.size());
+  std::string& line = editable();
+  if (const size_t at = line.find(flush); at != std::string::npos)
+    line.erase(at, flush.size());
 }
 
 void PtxInstruction::shieldResults() {

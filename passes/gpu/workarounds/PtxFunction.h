@@ -39,6 +39,9 @@ struct PtxInstruction {
   /// Whether any of its types is a floating one.
   bool isFloating() const;
 
+  /// `replacement`, which starts as the instruction itself unless a workaround has rewritten it.
+  std::string& editable();
+
   /// Makes it use `substitute` in place of each of `parts`, which are pieces of `text` in order.
   void substitute(llvm::ArrayRef<std::pair<llvm::StringRef, std::string>> parts);
 

@@ -8,14 +8,12 @@
 //   %y = bitcast half %x to bfloat
 //   fcmp une bfloat %y, 0.0                             ; before
 //   fcmp une bfloat (llvm.arithmetic.fence %y), 0.0     ; after
+#include "passes/gpu/workarounds/FencedComparisons.h"
 #include "passes/gpu/workarounds/Workarounds.h"
 
-#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 
 namespace kiln {
 namespace {
@@ -33,11 +31,9 @@ bool uses(const Function& function, Type::TypeID type) {
 void fenceReinterpretedHalves(Function& function) {
   if (!uses(function, Type::BFloatTyID) || !uses(function, Type::HalfTyID))
     return;
-  for (Instruction& test : make_filter_range(instructions(function), IsaPred<FCmpInst>))
-    for (Use& side : test.operands())
-      if (side->getType()->getScalarSizeInBits() <= 64 && !isa<ConstantData>(side) &&
-          !match(side.get(), m_Intrinsic<Intrinsic::arithmetic_fence>()))
-        side = IRBuilder<>(&test).CreateArithmeticFence(side, side->getType());
+  fenceComparisons(function, [](Value* side, Value* /*other*/) {
+    return side->getType()->getScalarSizeInBits() <= 64 && !isa<ConstantData>(side);
+  });
 }
 
 } // namespace kiln
