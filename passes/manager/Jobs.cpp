@@ -8,6 +8,8 @@
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/Pass.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Support/thread.h"
@@ -75,6 +77,37 @@ size_t threadsFor(size_t jobs, const Options& options) {
   return std::min<size_t>(jobs, hardware_concurrency(options.jobs).compute_thread_count());
 }
 
+/// A crash or a fatal error of LLVM's ends the process, or leaves the stack of Clang's thread.
+/// Either would take memory away under the other jobs, so this puts it off until they have ended.
+class DeferredCrash {
+public:
+  DeferredCrash() { CrashRecoveryContext::Enable(); }
+
+  bool hasHappened() const { return exitCode != 0; }
+
+  void watch(function_ref<void()> work) {
+    CrashRecoveryContext recovery;
+    recovery.DumpStackAndCleanupOnFailure = true;
+    if (!recovery.RunSafely(work))
+      exitCode = std::max(recovery.RetCode, 1);
+  }
+
+  /// Does not return if there was a crash.
+  void resume() const {
+    if (!isWatchedByCaller) {
+      CrashRecoveryContext::Disable();
+      CrashRecoveryContext::throwIfCrash(exitCode);
+    }
+    if (hasHappened())
+      sys::Process::Exit(exitCode);
+  }
+
+private:
+  /// As it is when Clang's driver compiles in its own process.
+  bool isWatchedByCaller = CrashRecoveryContext::GetCurrent() != nullptr;
+  std::atomic<int> exitCode = 0;
+};
+
 } // namespace
 
 void runJobs(size_t count, const Options& options, LLVMContext& reportTo,
@@ -82,14 +115,19 @@ void runJobs(size_t count, const Options& options, LLVMContext& reportTo,
   const bool hadErrors = hasErrors(reportTo);
   std::vector<std::atomic_flag> haveEnded(count);
   std::atomic<size_t> next = 0;
+  DeferredCrash crash;
+  const auto run = [&](size_t i) {
+    LLVMContext context;
+    context.setDiscardValueNames(reportTo.shouldDiscardValueNames());
+    auto handler = std::make_unique<ReportInTurn>(reportTo, ArrayRef(haveEnded).take_front(i));
+    handler->HasErrors = hadErrors;
+    context.setDiagnosticHandler(std::move(handler));
+    job(i, context);
+  };
   const auto work = [&] {
     for (size_t i = next++; i < count; i = next++) {
-      LLVMContext context;
-      context.setDiscardValueNames(reportTo.shouldDiscardValueNames());
-      auto handler = std::make_unique<ReportInTurn>(reportTo, ArrayRef(haveEnded).take_front(i));
-      handler->HasErrors = hadErrors;
-      context.setDiagnosticHandler(std::move(handler));
-      job(i, context);
+      if (!crash.hasHappened())
+        crash.watch([&] { run(i); });
       haveEnded[i].test_and_set();
       haveEnded[i].notify_all();
     }
@@ -108,6 +146,7 @@ void runJobs(size_t count, const Options& options, LLVMContext& reportTo,
   work();
   for (llvm::thread& helper : helpers)
     helper.join();
+  crash.resume();
 }
 
 } // namespace kiln

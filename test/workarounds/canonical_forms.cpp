@@ -1,6 +1,6 @@
 // The canonical form of a number is itself, and that of a NaN is quiet.
 // RUN: %sm_90 %s %link -o %t && %run_device %t
-// RUN: not %sm_90 %without=canonical-forms -fno-crash-diagnostics -c %s -o %t.o
+// RUN: not %sm_90 %without=canonical-forms %may_crash -c %s -o %t.o
 #include "Inputs/as_on_host.hpp"
 #include "Inputs/round_to_bfloat.hpp"
 

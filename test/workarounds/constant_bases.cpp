@@ -1,6 +1,6 @@
 // A reference may be to an element of a table or to one of a view.
 // RUN: %sm_90 %s %link -o %t && %run %t
-// RUN: not %sm_90 %without=constant-bases -fno-crash-diagnostics -c %s -o %t.o
+// RUN: not %sm_90 %without=constant-bases %may_crash -c %s -o %t.o
 #include "Inputs/as_on_host.hpp"
 
 constexpr int fallbacks[] = {-1, -2, -3};

@@ -1,6 +1,6 @@
 // A vector of `_Float16` converts to one of `__bf16`, and back.
 // RUN: %sm_90 %s %link -o %t && %run %t
-// RUN: not %sm_90 %without=conversions-of-halves -fno-crash-diagnostics -c %s -o %t.o
+// RUN: not %sm_90 %without=conversions-of-halves %may_crash -c %s -o %t.o
 #include "Inputs/as_on_host.hpp"
 #include "Inputs/round_to_bfloat.hpp"
 

@@ -1,6 +1,6 @@
 // An integer of over 64 bits can be rotated, also if its width is no power of two.
 // RUN: %sm_90 %s %link -o %t && %run %t
-// RUN: not %sm_90 %without=odd-funnel-shifts -fno-crash-diagnostics -c %s -o %t.o
+// RUN: not %sm_90 %without=odd-funnel-shifts %may_crash -c %s -o %t.o
 #include "Inputs/as_on_host.hpp"
 
 /// The count uses all the bits, so its remainder does too.
