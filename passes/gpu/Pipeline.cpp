@@ -74,6 +74,7 @@ ModulePassManager buildDevicePipeline(Build build) {
       reportDoubles,
       dropNanChecks,
       settleRounding,
+      scaleTinyFactors, // now that no flag lets the factors be joined again
       describeLibdevice,
       findAccessedPointers,
       findFreeBlocks, // after describeLibdevice, which says what libdevice's functions touch

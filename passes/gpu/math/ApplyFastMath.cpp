@@ -11,7 +11,6 @@
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
-#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -46,23 +45,6 @@ void applyFastMath(Module& module, ModuleAnalysisManager& /*analyses*/) {
       }
       call->setCalledFunction(copy);
     }
-  }
-}
-
-/// Functions that differ in this are not inlined into each other, so it waits until that is done.
-void flushDenormals(Module& module, ModuleAnalysisManager& /*analyses*/) {
-  for (Function& function : module) {
-    if (!function.hasFnAttribute(mark::fastMath))
-      continue;
-    function.addFnAttr("denormal-fp-math-f32", DenormalMode::getPreserveSign().str());
-    // The attribute does not reach this intrinsic, which takes three more instructions to keep a
-    // subnormal result.
-    for (Instruction& instruction : instructions(function))
-      if (auto* call = dyn_cast<CallInst>(&instruction);
-          call && call->getIntrinsicID() == Intrinsic::nvvm_ex2_approx &&
-          call->getType()->isFloatTy())
-        call->setCalledFunction(Intrinsic::getOrInsertDeclaration(
-            &module, Intrinsic::nvvm_ex2_approx_ftz, call->getType()));
   }
 }
 

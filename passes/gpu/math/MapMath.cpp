@@ -33,6 +33,31 @@ FunctionCallee declare(Module& module, const MathFunction& math, Type* floating,
       math.typeFor(floating));
 }
 
+/// libdevice's approximation is `exp2(y * log2(x))`. That is NaN for a negative `x`, and where the
+/// product is of zero and infinity.
+Value* buildFastPower(IRBuilder<>& builder, FunctionCallee approximation, Value* x, Value* y) {
+  Type* const type = x->getType();
+  const auto number = [&](double value) { return ConstantFP::get(type, value); };
+  const auto equals = [&](Value* a, double b) { return builder.CreateFCmpOEQ(a, number(b)); };
+  Value* const size = builder.CreateUnaryIntrinsic(Intrinsic::fabs, x);
+  Value* const general = builder.CreateCall(approximation, {size, y});
+  Value* const hasExponentZero = equals(y, 0);
+  Value* const magnitude =
+      builder.CreateSelect(builder.CreateOr(hasExponentZero, equals(size, 1)), number(1), general);
+
+  Value* const pairs =
+      builder.CreateUnaryIntrinsic(Intrinsic::trunc, builder.CreateFMul(y, number(0.5)));
+  Value* const even = builder.CreateFAdd(pairs, pairs);
+  Value* const isOdd =
+      equals(builder.CreateUnaryIntrinsic(Intrinsic::fabs, builder.CreateFSub(y, even)), 1);
+  Value* const withSign = builder.CreateCopySign(magnitude, x);
+  Value* const isNotEven = builder.CreateFCmpUNE(y, even);
+  Value* const hasNoRoot = builder.createIsFPClass(x, fcNegNormal | fcNegSubnormal);
+  Value* const unlessOdd = builder.CreateSelect(builder.CreateAnd(isNotEven, hasNoRoot),
+                                                ConstantFP::getNaN(type), magnitude);
+  return builder.CreateSelect(isOdd, withSign, unlessOdd);
+}
+
 /// Rewrites one operation, element by element if it is on vectors, and in `float` if it is on
 /// halves.
 class Expansion {
@@ -84,6 +109,9 @@ private:
     SmallVector<Value*> arguments;
     for (const auto [input, parameter] : zip_first(inputs, type->params()))
       arguments.push_back(convert(input, parameter));
+    if (callee.getCallee()->getName() == "__nv_fast_powf")
+      return {convert(buildFastPower(builder, callee, arguments[0], arguments[1]),
+                      resultTypes.front()->getScalarType())};
 
     SmallVector<AllocaInst*> slots;
     IRBuilder<> entry(&*operation.getFunction()->getEntryBlock().begin());
