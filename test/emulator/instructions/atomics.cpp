@@ -34,17 +34,20 @@ void run_update(warp& lanes, const step& now) {
   locate(lanes, now, access::update, at);
   bool has_changed = false;
   for (const unsigned lane : lanes_of{lanes.active}) {
-    const u64 address = (lanes[now.operands[0]][lane] + now.address.offset) &
-                        low_bits(now.address.is_narrow ? 32 : 64);
+    const u64 address =
+        window_of(now.address.space) + ((lanes[now.operands[0]][lane] + now.address.offset) &
+                                        low_bits(now.address.is_narrow ? 32 : 64));
     operands<T> given{{},
                       value_in<T>(lanes, now.operands[2], lane),
                       value_in<T>(lanes, now.operands[3], lane),
-                      space_of(window_of(now.address.space) + address) == ptx::space::shared};
+                      space_of(address) == ptx::space::shared};
     std::memcpy(&given.old, at[lane], sizeof(T));
     const T updated = Update()(given);
     if (updated != given.old) {
       std::memcpy(at[lane], &updated, sizeof(T));
       has_changed = true;
+      if (now.address.may_overhang)
+        record_changes(lanes, now, lane, address, static_cast<u32>(updated ^ given.old));
     }
     lanes[now.operands[1]][lane] = static_cast<u64>(given.old);
     if constexpr (sizeof(T) == 16)

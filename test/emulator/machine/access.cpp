@@ -15,10 +15,10 @@ public:
   locator(warp& user, space named, access how, unsigned bytes, u32 used_bytes, bool may_overhang)
       : user_(user), named_(named), how_(how), bytes_(bytes),
         used_bytes_(used_bytes & low_bits(bytes)), needed_(std::bit_width(used_bytes_)),
-        alignment_(bytes), may_overhang_(may_overhang) {}
+        alignment_(bytes), may_overhang_(may_overhang), may_be_widened_(!writes()) {}
   locator(warp& user, space named, access how, u64 bytes, u64 alignment)
       : user_(user), named_(named), how_(how), bytes_(bytes), used_bytes_(1), needed_(bytes),
-        alignment_(alignment), may_overhang_(false) {}
+        alignment_(alignment), may_overhang_(false), may_be_widened_(false) {}
 
   std::byte* find_range(unsigned lane, u64 address) {
     std::byte* const found = find(lane, address);
@@ -36,9 +36,15 @@ public:
         return find_local(lane, address, local);
       enter_region(lane, address);
     }
-    if (region_.history && how_ != access::read)
+    if (region_.history && how_ != access::read && !(may_overhang_ && writes()))
       record(lane, address);
     return region_.data + (address - region_.start);
+  }
+
+  void record_changes(unsigned lane, u64 address) {
+    find(lane, address);
+    if (region_.history)
+      record(lane, address);
   }
 
 private:
@@ -64,10 +70,11 @@ private:
       fault(lane, address, "is in read-only memory");
     const u64 slack = may_overhang_ ? 3 : 0;
     region_ = user_.owner.owner.region_near(address | slack, user_.owner);
+    const u64 needed = may_be_widened_ && region_.is_variable ? 1 : needed_;
     if (const u64 before = region_.start & slack) // Only in shared memory, which has no history.
       region_ = {region_.start - before, region_.bytes + before, region_.data - before};
     region_.bytes = (region_.bytes + slack) & ~slack;
-    starts_ = region_.bytes < needed_ ? 0 : region_.bytes - needed_ + 1;
+    starts_ = region_.bytes < needed ? 0 : region_.bytes - needed + 1;
     if (address - region_.start >= starts_)
       report_outside(lane, address);
   }
@@ -117,6 +124,7 @@ private:
   const unsigned needed_; ///< how many of the bytes must be in the region
   const unsigned alignment_;
   const bool may_overhang_;
+  const bool may_be_widened_;
   region region_;
   u64 starts_ = 0; ///< at how many of the region's bytes an access may start
 };
@@ -137,6 +145,16 @@ void locate(warp& user, const step& at, access how, lane_pointers& found) {
     sectors += std::exchange(last_sector, address / 32) != address / 32 ? 1 : 0;
   }
   user.owner.owner.work.sectors += sectors;
+}
+
+void record_changes(warp& user, const step& at, unsigned lane, u64 address, u32 changed_bits) {
+  if (!user.owner.owner.code.reads_non_coherently)
+    return;
+  u32 changed_bytes = 0;
+  for (unsigned byte = 0; byte < sizeof changed_bits; ++byte)
+    changed_bytes |= u32{(changed_bits >> 8 * byte & 0xff) != 0} << byte;
+  locator(user, at.address.space, access::update, at.address.bytes, changed_bytes, true)
+      .record_changes(lane, address);
 }
 
 std::byte* locate_range(warp& user, unsigned lane, space named, u64 address, u64 bytes,

@@ -12,6 +12,10 @@ using lane_pointers = std::array<std::byte*, warp_size>;
 /// Sets the pointers of the active lanes, from the step's address.
 void locate(warp& user, const step& at, access how, lane_pointers& found);
 
+/// An atomic that may stand for a narrower one writes the rest of its word back unchanged. So
+/// `locate` does not count it as a write, and this counts the bytes that changed.
+void record_changes(warp& user, const step& at, unsigned lane, u64 address, u32 changed_bits);
+
 /// One lane's access to any number of bytes, which must lie in one variable or allocation.
 std::byte* locate_range(warp& user, unsigned lane, ptx::space named, u64 address, u64 bytes,
                         u64 alignment, access how);

@@ -98,6 +98,7 @@ region grid::find_region(u64 address, block& user) {
     for (const auto& [place, offset] : shared_variables_)
       if (holder && origin + place.start <= address)
         found = {origin + place.start, place.bytes, holder->shared_memory.data() + offset};
+    found.is_variable = true;
   } else if (where == ptx::space::parameter) {
     for (const extent& place : code.entry.parameters)
       if (window + place.start <= address)
@@ -127,7 +128,8 @@ region grid::find_allocation(u64 address) {
     if (code.reads_non_coherently)
       used.history.resize(near->bytes / 16 + 2);
   }
-  return {near->address, near->bytes, near->data, used.history.data()};
+  return {near->address, near->bytes, near->data, used.history.data(),
+          near->kind == memory_kind::variable || near->kind == memory_kind::constant};
 }
 
 void grid::forget(u64 address) {

@@ -37,6 +37,8 @@ struct region {
   std::byte* data = nullptr;
   /// Only kept for global memory, and if the kernel has `ld.global.nc`.
   byte_history* history = nullptr;
+  /// LLVM knows its alignment, and so may widen a load past its end without saying so.
+  bool is_variable = false;
 };
 
 class grid {
