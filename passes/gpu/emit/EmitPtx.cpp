@@ -94,7 +94,7 @@ public:
 
   /// A pass that another LLVM has renamed would run unguarded.
   bool guardsAll(CodeGenOptLevel level) const {
-    return guards == (level == CodeGenOptLevel::None ? 1 : 5);
+    return guards == (level == CodeGenOptLevel::None ? 1 : 6);
   }
 
 private:
@@ -103,6 +103,8 @@ private:
       return new Interlude<workAroundBeforeInference>;
     if (is_contained({"separate-const-offset-from-gep", "slsr", "load-store-vectorizer"}, name))
       return new Interlude<workAroundBeforeAddresses>;
+    if (name == "nary-reassociate")
+      return new Interlude<workAroundBeforeReassociation>;
     if (name == "nvptx-lower-aggr-copies") // the last to change the IR much
       return new Interlude<workAroundBeforeSelection>;
     return nullptr;

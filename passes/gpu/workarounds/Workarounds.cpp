@@ -21,6 +21,7 @@ enum class Workaround : uint8_t {
 #define KILN_BEFORE_COMBINING KILN_ON_MODULE
 #define KILN_BEFORE_INFERENCE KILN_ON_MODULE
 #define KILN_BEFORE_ADDRESSES KILN_ON_MODULE
+#define KILN_BEFORE_REASSOCIATION KILN_ON_MODULE
 #define KILN_BEFORE_SELECTION KILN_ON_MODULE
 #define KILN_ON_PTX KILN_ON_MODULE
 #include "passes/gpu/workarounds/Workarounds.def"
@@ -34,6 +35,7 @@ cl::list<Workaround> skipped("kiln-skip-workaround", cl::Hidden, cl::CommaSepara
 #define KILN_BEFORE_COMBINING KILN_ON_MODULE
 #define KILN_BEFORE_INFERENCE KILN_ON_MODULE
 #define KILN_BEFORE_ADDRESSES KILN_ON_MODULE
+#define KILN_BEFORE_REASSOCIATION KILN_ON_MODULE
 #define KILN_BEFORE_SELECTION KILN_ON_MODULE
 #define KILN_ON_PTX KILN_ON_MODULE
 #include "passes/gpu/workarounds/Workarounds.def"
@@ -91,6 +93,11 @@ void workAroundBeforeInference(Function& subject) {
 
 void workAroundBeforeAddresses(Function& subject) {
 #define KILN_BEFORE_ADDRESSES KILN_APPLY
+#include "passes/gpu/workarounds/Workarounds.def"
+}
+
+void workAroundBeforeReassociation(Function& subject) {
+#define KILN_BEFORE_REASSOCIATION KILN_APPLY
 #include "passes/gpu/workarounds/Workarounds.def"
 }
 

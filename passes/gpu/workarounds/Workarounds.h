@@ -20,6 +20,7 @@ class PtxFunction;
 #define KILN_BEFORE_COMBINING(NAME, FUNCTION) void FUNCTION(llvm::Function& function);
 #define KILN_BEFORE_INFERENCE(NAME, FUNCTION) void FUNCTION(llvm::Function& function);
 #define KILN_BEFORE_ADDRESSES(NAME, FUNCTION) void FUNCTION(llvm::Function& function);
+#define KILN_BEFORE_REASSOCIATION(NAME, FUNCTION) void FUNCTION(llvm::Function& function);
 #define KILN_BEFORE_SELECTION(NAME, FUNCTION) void FUNCTION(llvm::Function& function);
 #define KILN_ON_PTX(NAME, FUNCTION) void FUNCTION(PtxFunction& function);
 #include "passes/gpu/workarounds/Workarounds.def"
@@ -28,6 +29,7 @@ void addWorkaroundsForClang(llvm::ModulePassManager& passes);
 void workAroundOnModule(llvm::Module& module);
 void workAroundBeforeInference(llvm::Function& function);
 void workAroundBeforeAddresses(llvm::Function& function);
+void workAroundBeforeReassociation(llvm::Function& function);
 void workAroundBeforeSelection(llvm::Function& function);
 std::string workAroundOnPtx(llvm::StringRef ptx);
 
