@@ -26,21 +26,6 @@ Value* flushPowerOfTwo(Instruction& instruction, IRBuilder<>& builder) {
              : nullptr;
 }
 
-/// libdevice tests a `double` for zero by comparing its high word as a `float`, which would flush.
-Value* testHighWordAsInteger(Instruction& instruction, IRBuilder<>& builder) {
-  Value* word = nullptr;
-  const auto asFloat =
-      m_BitCast(m_CombineAnd(m_Intrinsic<Intrinsic::nvvm_d2i_hi>(), m_Value(word)));
-  const auto fenced = m_Intrinsic<Intrinsic::arithmetic_fence>(asFloat); // by a workaround
-  CmpPredicate test;
-  if (!match(&instruction, m_FCmp(test, m_CombineOr(asFloat, fenced), m_AnyZeroFP())) ||
-      (test != CmpInst::FCMP_OEQ && test != CmpInst::FCMP_UNE))
-    return nullptr;
-  Value* const magnitude = builder.CreateAnd(word, INT32_MAX);
-  return test == CmpInst::FCMP_OEQ ? builder.CreateIsNull(magnitude)
-                                   : builder.CreateIsNotNull(magnitude);
-}
-
 } // namespace
 
 void flushDenormals(Module& module, ModuleAnalysisManager& /*analyses*/) {
@@ -49,7 +34,6 @@ void flushDenormals(Module& module, ModuleAnalysisManager& /*analyses*/) {
       continue;
     function.addFnAttr("denormal-fp-math-f32", DenormalMode::getPreserveSign().str());
     replaceInstructions(function, flushPowerOfTwo);
-    replaceInstructions(function, testHighWordAsInteger);
   }
 }
 

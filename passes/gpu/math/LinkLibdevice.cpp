@@ -16,9 +16,12 @@
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace kiln {
 namespace {
@@ -49,6 +52,17 @@ void answerQuestions(Function& reflect) {
     call->replaceAllUsesWith(ConstantInt::get(call->getType(), answer));
     call->eraseFromParent();
   }
+}
+
+/// libdevice tests a `double` for zero by comparing its high word as a `float`, which would flush
+/// once it is inlined into a function with fast maths.
+Value* testHighWordAsInteger(Instruction& instruction, IRBuilder<>& builder) {
+  Value* word = nullptr;
+  const auto asFloat =
+      m_BitCast(m_CombineAnd(m_Intrinsic<Intrinsic::nvvm_d2i_hi>(), m_Value(word)));
+  return match(&instruction, m_SpecificFCmp(CmpInst::FCMP_OEQ, asFloat, m_AnyZeroFP()))
+             ? builder.CreateIsNull(builder.CreateAnd(word, INT32_MAX))
+             : nullptr;
 }
 
 void linkExactForms(Module& module, ModuleAnalysisManager& analyses) {
@@ -86,6 +100,8 @@ void linkLibdevice(Module& module, ModuleAnalysisManager& analyses) {
         report(*call, DS_Error, objectionToUndefined(function));
   if (Function* reflect = module.getFunction("__nvvm_reflect"))
     answerQuestions(*reflect);
+  for (Function& function : module)
+    replaceInstructions(function, testHighWordAsInteger);
 }
 
 } // namespace kiln
