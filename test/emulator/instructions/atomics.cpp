@@ -34,9 +34,7 @@ void run_update(warp& lanes, const step& now) {
   locate(lanes, now, access::update, at);
   bool has_changed = false;
   for (const unsigned lane : lanes_of{lanes.active}) {
-    const u64 address =
-        window_of(now.address.space) + ((lanes[now.operands[0]][lane] + now.address.offset) &
-                                        low_bits(now.address.is_narrow ? 32 : 64));
+    const u64 address = generic_address(lanes, now, lane);
     operands<T> given{{},
                       value_in<T>(lanes, now.operands[2], lane),
                       value_in<T>(lanes, now.operands[3], lane),

@@ -132,15 +132,12 @@ private:
 } // namespace
 
 void locate(warp& user, const step& at, access how, lane_pointers& found) {
-  const auto [offset, named, is_narrow, is_load, bytes, used_bytes, may_overhang] = at.address;
-  const u64 mask = low_bits(is_narrow ? 32 : 64);
-  const u64 window = window_of(named);
-  const row& base = user[at.operands[0]];
-  locator accesses(user, named, how, bytes, used_bytes, may_overhang);
+  locator accesses(user, at.address.space, how, at.address.bytes, at.address.used_bytes,
+                   at.address.may_overhang);
   u64 sectors = 0;
   u64 last_sector = ~u64{0};
   for (const unsigned lane : lanes_of{user.active}) {
-    const u64 address = window + ((base[lane] + offset) & mask);
+    const u64 address = generic_address(user, at, lane);
     found[lane] = accesses.find(lane, address);
     sectors += std::exchange(last_sector, address / 32) != address / 32 ? 1 : 0;
   }

@@ -1,6 +1,7 @@
 // Finds the bytes that an access means, and stops at one that a GPU might get wrong silently.
 #pragma once
 
+#include "emulator/machine/memory.hpp"
 #include "emulator/machine/warp.hpp"
 
 namespace kiln::emulator {
@@ -8,6 +9,12 @@ namespace kiln::emulator {
 enum class access : u8 { read, read_non_coherent, write, update };
 
 using lane_pointers = std::array<std::byte*, warp_size>;
+
+/// The step's address for one lane.
+inline u64 generic_address(warp& user, const step& at, unsigned lane) {
+  const u64 address = user[at.operands[0]][lane] + at.address.offset;
+  return window_of(at.address.space) + (address & low_bits(at.address.is_narrow ? 32 : 64));
+}
 
 /// Sets the pointers of the active lanes, from the step's address.
 void locate(warp& user, const step& at, access how, lane_pointers& found);
