@@ -6,7 +6,7 @@
 //
 //   setp.lt.u32 %p2, %r1, %r2;                                                   // before
 //   { xor.b32 %left, %r1, 0x80000000; xor.b32 %right, ...; setp.lt.s32 %p2, %left, %right; }
-#include "passes/gpu/workarounds/PtxFunction.h"
+#include "passes/gpu/workarounds/PtxCopies.h"
 #include "passes/gpu/workarounds/Workarounds.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -51,11 +51,13 @@ void separateComparisonTypes(PtxFunction& function) {
   // A constant has a spelling for each type, so all constants count as one operand.
   using Subject = std::tuple<StringRef, StringRef, unsigned>;
   MapVector<Subject, SmallVector<PtxInstruction*, 2>> groups;
+  const RegisterCopies copies(function);
   for (PtxInstruction& test : function.instructions) {
     if (test.name() != "setp" || (!test.type().ends_with("32") && !test.type().ends_with("64")))
       continue;
     const auto side = [&](size_t position) {
-      return test.operands[position].starts_with("%") ? test.operands[position] : "";
+      const StringRef operand = test.operands[position];
+      return operand.starts_with("%") ? copies.commonName(operand) : "";
     };
     groups[{std::min(side(1), side(2)), std::max(side(1), side(2)), testsEquality(test)}].push_back(
         &test);

@@ -7,6 +7,7 @@
 //   shl.b64 %rd3, %rd1, 8;                                          // before
 //   { shl.b64 %factor, 1, 8; mul.lo.s64 %rd3, %rd1, %factor; }      // after
 #include "passes/gpu/workarounds/PtxConstants.h"
+#include "passes/gpu/workarounds/PtxCopies.h"
 #include "passes/gpu/workarounds/Workarounds.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -17,10 +18,11 @@ using namespace llvm;
 namespace kiln {
 
 void breakFalseRotations(PtxFunction& function) {
+  const RegisterCopies copies(function);
   DenseMap<StringRef, SmallVector<StringRef, 1>> rightCounts;
   for (const PtxInstruction& shift : function.instructions)
     if (shift.opcode == "shr.u64" || shift.opcode == "shr.s64")
-      rightCounts[shift.operands[1]].push_back(shift.operands[2]);
+      rightCounts[copies.commonName(shift.operands[1])].push_back(shift.operands[2]);
 
   PossibleConstants constants(function);
   const auto mayMakeWhole = [&](StringRef left, StringRef right) {
@@ -31,7 +33,7 @@ void breakFalseRotations(PtxFunction& function) {
   };
   for (PtxInstruction& shift : function.instructions) {
     if (shift.opcode != "shl.b64" ||
-        none_of(rightCounts.lookup(shift.operands[1]),
+        none_of(rightCounts.lookup(copies.commonName(shift.operands[1])),
                 [&](StringRef right) { return mayMakeWhole(shift.operands[2], right); }))
       continue;
     shift.before += formatv(".reg .b64 %factor; shl.b64 %factor, 1, {0}; ", shift.operands[2]);

@@ -7,7 +7,7 @@
 //   add.rn.f64 %rd2, %rd1, %rd1;
 //   st.global.b8 [%rd3], %rd2;                                                // before
 //   { .reg .b64 %low0; cvt.u8.u64 %low0, %rd2; st.global.b8 [%rd3], %low0; }  // after
-#include "passes/gpu/workarounds/PtxFunction.h"
+#include "passes/gpu/workarounds/PtxCopies.h"
 #include "passes/gpu/workarounds/Workarounds.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -18,10 +18,12 @@ using namespace llvm;
 namespace kiln {
 
 void narrowStoresExplicitly(PtxFunction& function) {
+  const RegisterCopies copies(function);
   PtxRegisters floating;
   for (const PtxInstruction& instruction : function.instructions)
     if (instruction.isFloating())
-      floating.insert_range(instruction.results);
+      for (const StringRef result : instruction.results)
+        floating.insert(copies.commonName(result));
 
   for (PtxInstruction& store : function.instructions) {
     unsigned storedBits = 0;
@@ -31,7 +33,8 @@ void narrowStoresExplicitly(PtxFunction& function) {
     SmallVector<std::pair<StringRef, std::string>> narrowed;
     for (const StringRef value : store.sources) {
       const bool isStored = value.begin() >= store.operands[1].begin();
-      if (!isStored || registerBits(value) <= storedBits || !floating.contains(value))
+      if (!isStored || registerBits(value) <= storedBits ||
+          !floating.contains(copies.commonName(value)))
         continue;
       const std::string low = "%low" + utostr(narrowed.size());
       store.before += formatv(".reg .b{0} {1}; cvt.u{2}.u{0} {1}, {3}; ", registerBits(value), low,
