@@ -14,6 +14,19 @@ define float @nan_selects(float %x) {
   ret float %r
 }
 
+; Only the copy ties this select of integers to the comparison.
+; CHECK-LABEL: nan_bits_selects(
+; CHECK: mov.b32 [[COPY:%r[0-9]+]], %r
+; CHECK: setp.{{.*}}, [[COPY]], 0f3F800000;
+; CHECK: selp.b32 {{.*}}, %held1,
+define i32 @nan_bits_selects(i32 %bits) {
+  %x = bitcast i32 %bits to float
+  %copy = call float @llvm.arithmetic.fence.f32(float %x)
+  %below = fcmp olt float %copy, 1.0
+  %r = select i1 %below, i32 u0x3F800000, i32 %bits
+  ret i32 %r
+}
+
 ; CHECK-LABEL: comparison_types(
 ; CHECK: mov.b32 [[COPY:%r[0-9]+]], [[X:%r[0-9]+]];
 ; CHECK: setp.eq.f32 {{.*}}, [[COPY]],
